@@ -1,0 +1,174 @@
+"""Every word on a listener's pages, apart from each test's own question, instructions and scale.
+
+Texts are shown as typed, never as HTML. A blank line starts a new paragraph, and a name in
+braces, such as ``{clip}``, is filled in by the page.
+"""
+
+import re
+from typing import Any, Literal
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from stimuli.settings import Settings
+
+_PLACEHOLDER = re.compile(r"\{\w+\}")
+
+
+def _text(default: str, where: str) -> Any:
+    return Field(default, min_length=1, description=where)
+
+
+class Texts(Settings):
+    """The wording of the listener's pages, in any language."""
+
+    language: str = Field(
+        "en",
+        pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$",
+        description="Language tag of the texts, such as `de` or `pt-BR`, for screen readers.",
+    )
+    direction: Literal["ltr", "rtl"] = Field("ltr", description="Direction of writing.")
+
+    welcome_label: str = _text("Listening test", "Above the study's title.")
+    welcome: str = _text(
+        "You will hear short recordings and tell us how they sound to you. "
+        "Your own impression is what counts.",
+        "The welcome page's introduction.",
+    )
+    duration: str = _text("It takes about {minutes} min.", "Welcome page: the length.")
+    equipment: str = _text(
+        "Find a quiet place, and use headphones if you can.", "Welcome page: what is needed."
+    )
+    equipment_headphones: str = _text(
+        "You need a quiet place and headphones. A short check will confirm them.",
+        "Welcome page: what is needed when there is a headphone check.",
+    )
+    resuming: str = _text(
+        "Each answer is saved as you go, so you can pause and come back.",
+        "Welcome page: how answers are kept.",
+    )
+    consent: str = _text(
+        "I am taking part by choice and may stop at any time. "
+        "My ratings may be stored and published without my name.",
+        "The statement that a listener ticks.",
+    )
+    consent_needed: str = _text("Tick the box to take part.", "When consent is not ticked.")
+    start: str = _text("Start", "The welcome page's button.")
+
+    sound_title: str = _text("Set your volume", "Heading of the sound check.")
+    sound: str = _text(
+        "Play the sample and set a comfortable volume, then leave it there for the whole test."
+        "\n\nNo sound? Check your volume, your silent switch and your headphones.",
+        "Instructions of the sound check.",
+    )
+    sound_confirm: str = _text("I hear it clearly", "The sound check's button.")
+
+    headphones_title: str = _text("Headphone check", "Heading of the headphone check.")
+    headphones: str = _text(
+        "You will hear three bursts of noise. One of them hides a faint tone. Which one?",
+        "Instructions of the headphone check.",
+    )
+    headphones_retry: str = _text(
+        "Some answers were not right. Check that you wear headphones on both ears, with any "
+        "mono or spatial audio setting off, and try once more.",
+        "Before the second attempt.",
+    )
+    headphones_round: str = _text("Round {number} of {count}", "Place in the headphone check.")
+    headphones_option: str = _text("Noise {number}", "An answer in the headphone check.")
+
+    questionnaire_title: str = _text("About you", "Heading of the questionnaire.")
+    optional: str = _text("optional", "Marks a question that may be left blank.")
+    answer_needed: str = _text("Please answer: {question}", "When a required answer is missing.")
+
+    part: str = _text("Part {number} of {count}", "Which test of the sitting this is.")
+    practice: str = _text("Practice", "Marks a training trial.")
+    practice_ahead: str = _text(
+        "First comes some practice, which does not count.", "Before the training trials."
+    )
+    trials_ahead: str = _text("Pages in this part: {count}", "Before a test's trials.")
+    break_title: str = _text("Time for a break", "Heading of a break.")
+    break_text: str = _text(
+        "Rest your ears for a moment, and go on when you are ready. Your answers are saved.",
+        "Text of a break.",
+    )
+    proceed: str = _text("Continue", "The button of pages with nothing to rate.")
+
+    progress: str = _text("Progress", "Name of the progress bar.")
+    trial_count: str = _text("{number} of {count}", "Place among all the trials.")
+    time_left: str = _text("about {minutes} min left", "The time still needed.")
+    reference: str = _text("Reference", "Name of the open reference.")
+    unknown: str = _text("X", "Name of the clip that A and B are compared with.")
+    sample: str = _text("Sample", "Name of a clip that is rated alone.")
+    play: str = _text("Play {clip}", "A play button, for screen readers.")
+    heard: str = _text("heard", "Marks a clip that has been heard.")
+    rating: str = _text("Rating of {clip}", "A slider, for screen readers.")
+    unrated: str = _text("not rated", "A slider with no value, for screen readers.")
+    no_preference: str = _text("No preference", "The answer for a tie.")
+    loop: str = _text("Loop", "The loop button.")
+    loop_start: str = _text("Start of the loop", "The loop's first handle.")
+    loop_end: str = _text("End of the loop", "The loop's second handle.")
+    next: str = _text("Next", "The button that sends a trial's answer.")
+    keys_title: str = _text("Keyboard", "Heading of the keyboard help.")
+    keys_play: str = _text("play or stop a clip", "Keyboard help: the digits.")
+    keys_reference: str = _text("reference", "Keyboard help: zero.")
+    keys_rate: str = _text("rate", "Keyboard help: the arrows.")
+    keys_next: str = _text("next", "Keyboard help: Enter.")
+
+    listen_needed: str = _text("Still to hear in full: {clips}", "When clips are unheard.")
+    rating_needed: str = _text("Still to rate: {clips}", "When sliders have no value.")
+    top_needed: str = _text("Rate at least one clip 100.", "When no slider is at the top.")
+    choice_needed: str = _text("Choose an answer.", "When nothing is chosen.")
+    play_first: str = _text("Play {clip} to rate it.", "When another clip's slider is touched.")
+    ready: str = _text("Ready when you are.", "When a page is complete.")
+
+    loading: str = _text("Loading the sound…", "While clips load.")
+    loading_failed: str = _text(
+        "The sound could not be loaded. Trying again…", "When a clip fails to load."
+    )
+    interrupted: str = _text(
+        "The sound was interrupted. Press play to hear it again.",
+        "After a locked screen or a phone call.",
+    )
+    saving: str = _text("Saving…", "While an answer is sent.")
+    saving_failed: str = _text(
+        "Your answer is not saved yet: the server cannot be reached. It is kept on this "
+        "device, and will be sent as soon as the connection is back.",
+        "While the server is down.",
+    )
+    refused: str = _text("The answer was not accepted. {reason}", "When the server refuses.")
+    cookies_needed: str = _text(
+        "This test needs one cookie to keep your place. Allow cookies and reload the page.",
+        "When cookies are blocked.",
+    )
+    script_needed: str = _text(
+        "This test needs JavaScript to play its sounds.", "When JavaScript is off."
+    )
+
+    comment_title: str = _text("Anything to add?", "Heading of the comment page.")
+    comment: str = _text(
+        "Tell us about anything you noticed, or any trouble you had.", "Label of the comment box."
+    )
+    finish: str = _text("Finish", "The comment page's button.")
+    thanks_title: str = _text("Thank you", "Heading of the last page.")
+    thanks: str = _text("All your answers are saved.", "Text of the last page.")
+    code: str = _text("Your completion code", "Above the completion code.")
+    redirect: str = _text("Complete your submission", "The link back to the crowd platform.")
+    next_listener: str = _text("Start as the next listener", "The link on a shared computer.")
+    closed_title: str = _text("Thank you for your interest", "Heading for those turned away.")
+    closed: str = _text("This study is closed.", "When the study is closed.")
+    full: str = _text("This study has all the listeners it needs.", "When the study is full.")
+    headphones_failed: str = _text(
+        "The headphone check was not passed, so the test ends here.",
+        "When a listener is turned away by the headphone check.",
+    )
+    preview: str = _text("Preview: nothing is recorded.", "The banner of a preview.")
+    skip: str = _text("Skip this page", "The preview's button.")
+
+    @field_validator("*")
+    @classmethod
+    def _only_known_placeholders(cls, text: str, info: ValidationInfo) -> str:
+        known = _PLACEHOLDER.findall(cls.model_fields[str(info.field_name)].default)
+        for placeholder in _PLACEHOLDER.findall(text):
+            if placeholder not in known:
+                remedy = f"use {' or '.join(known)}" if known else "this text takes none"
+                raise ValueError(f"{placeholder} is not a placeholder here; {remedy}")
+        return text
