@@ -1,0 +1,1 @@
+"""What listeners hear and are asked: audio, corpora, loudness, the manifest, the test kinds."""

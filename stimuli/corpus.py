@@ -1,0 +1,116 @@
+"""Finding recordings in folders as people keep them, and matching them by sentence."""
+
+import logging
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from stimuli.errors import CorpusError, listed
+
+AUDIO_SUFFIXES = frozenset({".wav", ".flac", ".mp3", ".ogg", ".opus", ".aif", ".aiff", ".aifc"})
+
+_AUDIO_FOLDERS = ("wav", "wavs", "flac", "audio")
+_ARCTIC_FOLDER = re.compile(r"cmu_[a-z]+_(.+)_arctic", re.IGNORECASE)
+
+log = logging.getLogger(__name__)
+
+
+def audio_files(folder: Path) -> list[Path]:
+    """The audio files in a folder, or else in its `wav/`, in natural order. May be empty."""
+    if not folder.is_dir():
+        raise CorpusError(f"{folder} is not a folder. Check the path.")
+    entries = _visible(folder)
+    files = [path for path in entries if path.suffix.lower() in AUDIO_SUFFIXES and path.is_file()]
+    inner = [path for path in entries if path.name.lower() in _AUDIO_FOLDERS and path.is_dir()]
+    return audio_files(inner[0]) if inner and not files else files
+
+
+def speaker_name(folder: Path) -> str:
+    """Whose recordings a folder holds: `bdl` for `bdl/`, `bdl/wav/` and `cmu_us_bdl_arctic/`."""
+    folder = folder.absolute()
+    name = folder.parent.name if folder.name.lower() in _AUDIO_FOLDERS else folder.name
+    arctic = _ARCTIC_FOLDER.fullmatch(name)
+    return unicodedata.normalize("NFC", arctic[1] if arctic else name)
+
+
+def find_speakers(corpus: Path) -> dict[str, Path]:
+    """Each folder of `corpus` that holds audio, by its speaker's (or system's) name."""
+    if not corpus.is_dir():
+        raise CorpusError(f"{corpus} is not a folder. Check the path.")
+    folders = [path for path in _visible(corpus) if path.is_dir() and audio_files(path)]
+    if not folders:
+        raise CorpusError(
+            f"{corpus} has no folders of audio. Give the folder that holds one folder of "
+            "recordings for each speaker or system."
+        )
+    return _by_unique_name([(speaker_name(folder), folder) for folder in folders])
+
+
+def find_recordings(folder: Path, *, speakers: Iterable[str] = ()) -> dict[str, Path]:
+    """A folder's recordings by sentence, in natural order.
+
+    The sentence is the file's stem. Where every stem starts or ends with the folder's speaker, or
+    with one of `speakers`, that part is dropped: VCTK's `p225_001` is sentence `001`.
+    """
+    files = audio_files(folder)
+    if not files:
+        raise CorpusError(f"{folder} holds no audio. Add WAV, FLAC, MP3, OGG or AIFF files.")
+    stems = [unicodedata.normalize("NFC", path.stem).strip() for path in files]
+    for speaker in map(re.escape, (speaker_name(folder), *speakers)):
+        affix = re.compile(rf"^{speaker}[-_ ]+(?=.)|(?<=.)[-_ ]+{speaker}$", re.IGNORECASE)
+        if all(affix.search(stem) for stem in stems):
+            stems = [affix.sub("", stem, count=1) for stem in stems]
+    return _by_unique_name(list(zip(stems, files, strict=True)))
+
+
+def match_recordings(*folders: Path, speakers: Iterable[str] = ()) -> dict[str, tuple[Path, ...]]:
+    """The sentences that every folder has, each with its file in each folder.
+
+    Letter case is ignored, and sentences are named as in the first folder. A notice names those
+    left out.
+    """
+    names = [*speakers, *map(speaker_name, folders)]
+    found = [find_recordings(folder, speakers=names) for folder in folders]
+    folded = [{name.casefold(): path for name, path in each.items()} for each in found]
+    shared = {
+        name: tuple(each[name.casefold()] for each in folded)
+        for name in found[0]
+        if all(name.casefold() in each for each in folded)
+    }
+    if not shared:
+        examples = (
+            f"{at} has {listed(has, most=2)}" for at, has in zip(folders, found, strict=True)
+        )
+        raise CorpusError(
+            f"No sentence is in every folder: {'; '.join(examples)}. "
+            "Give recordings of the same sentence the same file name."
+        )
+    _notice_missing(folders, folded)
+    return shared
+
+
+def natural_key(name: str) -> list[str | int]:
+    """A sort key that puts `s2` before `s10`, whatever the letter case."""
+    parts = re.split(r"(\d+)", name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+
+
+def _visible(folder: Path) -> list[Path]:
+    entries = (path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX")))
+    return sorted(entries, key=lambda path: (natural_key(path.stem), path.name))
+
+
+def _by_unique_name(named: Sequence[tuple[str, Path]]) -> dict[str, Path]:
+    first: dict[str, Path] = {}
+    for name, path in named:
+        if (other := first.setdefault(name.casefold(), path)) != path:
+            raise CorpusError(f"{other} and {path} both stand for '{name}'. Remove or rename one.")
+    return dict(named)
+
+
+def _notice_missing(folders: Sequence[Path], found: Sequence[Mapping[str, Path]]) -> None:
+    everything = {name for each in found for name in each}
+    for folder, each in zip(folders, found, strict=True):
+        if missing := sorted(everything - each.keys(), key=natural_key):
+            log.info("Leaving out what %s does not have: %s.", folder, listed(missing))

@@ -1,0 +1,17 @@
+"""The names that mean the same in every study and ratings table."""
+
+REFERENCE = "reference"
+SOURCE = "source"
+VOCODED = "vocoded"
+ANCHOR35 = "anchor35"
+ANCHOR70 = "anchor70"
+
+ANCHOR_CUTOFFS_HZ = {ANCHOR35: 3500, ANCHOR70: 7000}
+
+RESERVED = (REFERENCE, ANCHOR35, ANCHOR70, SOURCE, VOCODED)
+
+# Heard for orientation and screening. `vocoded` is reserved, but is rated like any system.
+CONTROLS = (REFERENCE, ANCHOR35, ANCHOR70, SOURCE)
+
+# The one pair of a study that has no source and target speakers.
+NO_PAIR = "main"
