@@ -1,0 +1,1 @@
+"""One voice to another: the vocoder, alignment, the conversion methods and their measures."""

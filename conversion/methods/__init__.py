@@ -1,0 +1,1 @@
+"""The conversion methods, a module each. `table.py` gives them their names."""
