@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-import pyloudnorm
 
 from stimuli.audio import Audio
 
@@ -29,6 +28,8 @@ class Level:
 
 def measure_level(audio: Audio) -> Level | None:
     """The level of a clip, or `None` for digital silence."""
+    import pyloudnorm  # brings in scipy.signal, which a build with nothing to do can skip
+
     if audio.peak == 0:
         return None
     # The meter ignores whatever is under -70 LUFS, so a very quiet clip is measured at full scale.
