@@ -18,6 +18,7 @@ class Origin:
     """A file, and what is done to it before it counts as a system's audio."""
 
     path: Path
+    seconds: float
     rate_hz: int
     channels: int
     cutoff_hz: int | None = None
@@ -31,6 +32,11 @@ class Clip:
     origin: Origin
     rate_hz: int
     channels: int
+
+    @property
+    def samples(self) -> int:
+        """About how long the clip will be, in samples of one channel."""
+        return round(self.origin.seconds * self.rate_hz)
 
     def render(self) -> Audio:
         """The clip at the loudness of its file."""

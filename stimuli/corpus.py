@@ -72,22 +72,16 @@ def match_recordings(*folders: Path, speakers: Iterable[str] = ()) -> dict[str, 
     """
     names = [*speakers, *map(speaker_name, folders)]
     found = [find_recordings(folder, speakers=names) for folder in folders]
-    folded = [{name.casefold(): path for name, path in each.items()} for each in found]
-    shared = {
-        name: tuple(each[name.casefold()] for each in folded)
-        for name in found[0]
-        if all(name.casefold() in each for each in folded)
-    }
-    if not shared:
-        examples = (
-            f"{at} has {listed(has, most=2)}" for at, has in zip(folders, found, strict=True)
-        )
-        raise CorpusError(
-            f"No sentence is in every folder: {'; '.join(examples)}. "
-            "Give recordings of the same sentence the same file name."
-        )
-    _notice_missing(folders, folded)
-    return shared
+    everything = {name.casefold(): name for each in reversed(found) for name in each}
+    wanted = sorted(everything.values(), key=natural_key)
+    return _joined(dict.fromkeys(wanted, ()), list(zip(folders, found, strict=True)))
+
+
+def match_sentences(
+    known: Mapping[str, tuple[Path, ...]], folders: Sequence[Path], *, speakers: Sequence[str]
+) -> dict[str, tuple[Path, ...]]:
+    """Those `known` sentences that every folder has too, with its file in each added."""
+    return _joined(known, [(at, find_recordings(at, speakers=speakers)) for at in folders])
 
 
 def natural_key(name: str) -> list[str | int]:
@@ -109,8 +103,22 @@ def _by_unique_name(named: Sequence[tuple[str, Path]]) -> dict[str, Path]:
     return dict(named)
 
 
-def _notice_missing(folders: Sequence[Path], found: Sequence[Mapping[str, Path]]) -> None:
-    everything = {name for each in found for name in each}
-    for folder, each in zip(folders, found, strict=True):
-        if missing := sorted(everything - each.keys(), key=natural_key):
+def _joined(
+    wanted: Mapping[str, tuple[Path, ...]], found: Sequence[tuple[Path, Mapping[str, Path]]]
+) -> dict[str, tuple[Path, ...]]:
+    folded = [(at, {name.casefold(): path for name, path in has.items()}) for at, has in found]
+    shared = {
+        name: (*paths, *(has[name.casefold()] for _, has in folded))
+        for name, paths in wanted.items()
+        if all(name.casefold() in has for _, has in folded)
+    }
+    if not shared:
+        examples = "; ".join(f"{at} has {listed(has, most=2)}" for at, has in found)
+        raise CorpusError(
+            f"None of the sentences {listed(wanted, most=2)} is in every folder: {examples}. "
+            "Give recordings of the same sentence the same file name."
+        )
+    for folder, has in folded:
+        if missing := [name for name in wanted if name.casefold() not in has]:
             log.info("Leaving out what %s does not have: %s.", folder, listed(missing))
+    return shared

@@ -1,14 +1,19 @@
 """Long work spread over the cores, or over a cluster, with a progress bar on standard error."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
+
+from stimuli.errors import SettingsError
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+
+_CONNECT_TIMEOUT_S = 5
 
 
 def run_parallel(
@@ -27,3 +32,26 @@ def run_parallel(
         from rich.progress import track
 
         return list(track(outcomes, label, len(jobs), console=Console(stderr=True), transient=True))
+
+
+@contextmanager
+def on_cluster(address: str | None) -> Iterator[None]:
+    """Within the block, `run_parallel` works on the Dask cluster at `address`, if one is given."""
+    if address is None:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise SettingsError(
+            "A cluster needs Dask. In voxjury's folder, run: pip install '.[cluster]'"
+        ) from None
+    try:
+        client = Client(address, timeout=_CONNECT_TIMEOUT_S)
+    except (OSError, ValueError):
+        raise SettingsError(
+            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, and give "
+            "the address that it prints."
+        ) from None
+    with client, parallel_config(backend="dask"):
+        yield

@@ -102,8 +102,8 @@ class ConversionSettings(ConversionOptions):
     methods: tuple[Annotated[MethodEntry, BeforeValidator(_as_entry)], ...] = Field(
         PAPER_METHODS,  # type: ignore[arg-type]
         validate_default=True,
-        description="Method names, or tables that give one its own name and settings. May be empty, "
-        "to take only the references and sources of your own systems from the corpus.",
+        description="Method names, or tables that give one its own name and settings. May be "
+        "empty, to take only the references and sources of your own systems from the corpus.",
     )
     train: SentenceChoice = Field(
         DEFAULT_TRAIN, description="The first so many common sentences, or a list of names."
