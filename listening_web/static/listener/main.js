@@ -48,10 +48,12 @@ function showProgress(progress) {
   if (!progress) return;
   const { done, total, seconds_left } = progress;
   Object.assign(find(meter, "progress"), { max: total, value: done });
-  find(meter, ".count").textContent =
-    current.step.type === "trial" ? fill(texts.trial_count, { number: done + 1, count: total }) : "";
-  find(meter, ".time").textContent =
-    done < total ? fill(texts.time_left, { minutes: Math.max(1, Math.round(seconds_left / 60)) }) : "";
+  const trial = current.step.type === "trial" ? current.step : null;
+  const count = fill(texts.trial_count, { number: done + 1, count: total });
+  const minutes = Math.max(1, Math.round(seconds_left / 60));
+  find(meter, ".count").textContent = trial ? count : "";
+  find(meter, ".badge").hidden = !trial?.training;
+  find(meter, ".time").textContent = done < total ? fill(texts.time_left, { minutes }) : "";
 }
 
 function refresh() {
@@ -76,8 +78,12 @@ async function send(answer) {
   saving = false;
   warn();
   refresh();
-  if ("state" in reply) show(reply.state);
-  else if (reply.status === 403) warn(texts.cookies_needed);
+  if ("state" in reply) {
+    const { step } = reply.state;
+    show(reply.state);
+    // With a code to copy first, the listener leaves by the link instead.
+    if (step.type === "done" && step.redirect && !step.code) location.assign(step.redirect);
+  } else if (reply.status === 403) warn(texts.cookies_needed);
   else warn(fill(texts.refused, { reason: reply.error }));
 }
 

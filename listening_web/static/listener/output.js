@@ -13,8 +13,10 @@ let interrupted = false;
 /** @param {AudioContextOptions} [options] */
 function open(options) {
   const opened = new AudioContext(options);
+  let started = false; // Until the first press a context may be suspended, which is no trouble.
   opened.onstatechange = () => {
-    if (opened.state !== "running") interrupt();
+    if (opened.state === "running") started = true;
+    else if (started) interrupt();
   };
   return opened;
 }

@@ -134,10 +134,8 @@ export class Player {
       buffer: excerpt(buffer, first, frames),
       loop: this.#loop !== null,
     });
-    // A node for each fade, since curves that overlap on one parameter are an error.
-    const riser = new GainNode(context);
     const fader = new GainNode(context);
-    source.connect(riser).connect(fader).connect(context.destination);
+    fader.connect(context.destination);
 
     // The slow work is done by now, so the clock is fresh when it is read.
     const previous = this.#voice;
@@ -149,9 +147,11 @@ export class Player {
     const offset = Math.round(position * buffer.length) - first;
     const offsetS = offset > 1 && offset < frames ? offset / rateHz : 0;
     if (offsetS > 0) {
-      riser.gain.value = 0;
+      // A node of its own, since two curves that overlap on one parameter are an error.
+      const riser = new GainNode(context, { gain: 0 });
       riser.gain.setValueCurveAtTime(FADE_IN, startS, FADE_S);
-    }
+      source.connect(riser).connect(fader);
+    } else source.connect(fader);
     source.start(startS, offsetS);
 
     const lengthS = frames / rateHz;

@@ -43,6 +43,7 @@
  * @property {"trial"} type
  * @property {"sliders" | "choice" | "category"} shape
  * @property {string} question
+ * @property {string} instructions
  * @property {boolean} training
  * @property {string | null} reference The open reference, or X.
  * @property {string[]} clips In page order.

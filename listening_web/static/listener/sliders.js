@@ -40,7 +40,7 @@ function addSlider(parent, deck, clip, bands) {
     score = input.valueAsNumber;
     const band = bands[Math.min(bands.length - 1, Math.floor((score / TOP) * bands.length))];
     input.ariaValueText = `${score}, ${band}`;
-    find(row, ".score").textContent = String(score);
+    find(row, ".thumb").textContent = String(score);
     row.style.setProperty("--score", String(score / TOP));
     row.classList.add("rated");
   });

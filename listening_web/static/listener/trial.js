@@ -51,8 +51,8 @@ export function trialPage(trial) {
 
   const options = shape.content.querySelectorAll("input[type=radio]").length;
   const content = render("trial", {
-    practice: trial.training && texts.practice,
     question: trial.question,
+    instructions: trial.instructions,
     clips: rated > 1 ? `A–${letter(rated - 1)}` : "A",
     reference: key,
     rate: options ? `1–${options}` : "← →",
