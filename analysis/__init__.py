@@ -1,0 +1,1 @@
+"""Numbers to conclusions: importers, screening, intervals, comparisons, figures and the report."""

@@ -1,0 +1,142 @@
+"""The ratings table taken apart into its tests, each with its scale and its conditions."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from analysis.ratings import place_of, tidy_ratings, values_of
+from analysis.scales import CHOICE, check_scores, infer_scale
+from analysis.wording import counted
+from stimuli.errors import LimitError, RatingsError, listed
+from stimuli.kinds import KINDS, Kind, Scale
+
+MAX_TESTS = 50
+MAX_SYSTEMS = 200
+MAX_PAIRINGS = 1000
+MAX_PAIRS = 200
+
+# What one score says: how good one system is, which of two won, by how much one of two won, or
+# whether two were told apart.
+Form = Literal["rating", "preference", "graded", "detection"]
+
+
+@dataclass(frozen=True)
+class Design:
+    """One test's answers. In `rows`, two systems always meet in the same order."""
+
+    name: str
+    kind: Kind | None
+    form: Form
+    scale: Scale
+    rows: pd.DataFrame
+    gold: pd.DataFrame
+    notes: tuple[str, ...]
+
+    @property
+    def is_share(self) -> bool:
+        """Whether a mean is a share of choices."""
+        return self.scale == CHOICE
+
+
+def split_tests(ratings: pd.DataFrame, scale: Scale | None = None) -> list[Design]:
+    """The tests that have answers. `scale` overrides their own, or the one inferred."""
+    ratings = tidy_ratings(ratings)
+    unnamed = ratings["test"] == ""
+    if unnamed.any():
+        names = ratings["test"].astype(str).mask(unnamed, ratings["kind"].astype(str))
+        ratings["test"] = names.replace("", "ratings").astype("category")
+    _check_limit(ratings, ratings["test"].nunique(), MAX_TESTS, "tests")
+    designs = [
+        _design(str(name), rows, scale)
+        for name, rows in ratings[ratings["phase"] != "training"].groupby("test", observed=True)
+        if rows.loc[rows["phase"] != "gold", "score"].notna().any()
+    ]
+    order = [*KINDS.values(), None]
+    return sorted(designs, key=lambda design: (order.index(design.kind), design.name))
+
+
+def _design(name: str, rows: pd.DataFrame, stated: Scale | None) -> Design:
+    notes = []
+    if unscored := int(rows["score"].isna().sum()):
+        notes.append(f"Left out for having no score: {counted(unscored, 'row')}.")
+        rows = rows[rows["score"].notna()]
+    kinds = values_of(rows["kind"])
+    if len(kinds) > 1:
+        raise RatingsError(
+            f"{place_of(rows[rows['kind'] == kinds[1]])}: the test '{name}' mixes the kinds "
+            f"{listed(kinds)}. Give each kind a test name of its own."
+        )
+    kind = KINDS[kinds[0]] if kinds else None
+    answers, gold = rows[rows["phase"] != "gold"], rows[rows["phase"] == "gold"]
+    paired = kind.systems == "two" if kind else bool((answers["versus"] != "").any())
+    scale = stated or (kind and kind.scale)
+    if scale is None:
+        scale = infer_scale(answers["score"].to_numpy(), paired=paired)
+        notes.append(f"No scale was stated, so it is taken to be {scale.low} to {scale.high}.")
+    check_scores(rows, scale, inferred=not (stated or kind))
+
+    form: Form = "rating"
+    if kind and kind.judges == "difference":
+        form = "detection"
+    elif paired:
+        form = "preference" if scale == CHOICE else "graded"
+    _check_names(answers, form)
+    if form == "graded" and scale.low != -scale.high:
+        raise RatingsError(
+            f"{place_of(rows)}: a comparison is scored 0 to 1, or on a scale centred on 0, but "
+            f"'{name}' runs from {scale.low} to {scale.high}. Centre it, or pass --column versus="
+        )
+    if paired:
+        answers = _oriented(answers, form)
+    else:
+        answers = answers.assign(versus=pd.Series("", index=answers.index, dtype="category"))
+    return Design(name, kind, form, scale, answers, gold, tuple(notes))
+
+
+def _check_names(rows: pd.DataFrame, form: Form) -> None:
+    needed = ["listener", "system"]
+    needed += ["versus"] if form in ("preference", "graded") else []
+    needed += ["item"] if (rows["item"] != "").any() else []
+    for role in needed:
+        blank = rows[role] == ""
+        if blank.any():
+            raise RatingsError(
+                f"{place_of(rows[blank])}: this row has a score but no {role}. "
+                "Fill it in, or delete the row if it is not a rating."
+            )
+    _check_limit(rows, rows["system"].nunique(), MAX_SYSTEMS, "systems in one test")
+    _check_limit(rows, rows["pair"].nunique(), MAX_PAIRS, "speaker pairs in one test")
+
+
+def _check_limit(rows: pd.DataFrame, count: int, limit: int, what: str) -> None:
+    if count > limit:
+        origin = rows["file"].iloc[0] if "file" in rows else "The ratings"
+        raise LimitError(
+            f"{origin}: there are {count} {what}, and the limit is {limit}. Check that the right "
+            "column is being read (--column), or analyse a part (--where)."
+        )
+
+
+def _oriented(rows: pd.DataFrame, form: Form) -> pd.DataFrame:
+    """Turn round the rows in which two systems meet in their less common order."""
+    counts = rows.groupby(["system", "versus"], observed=True).size()
+    met = dict(zip(counts.index, counts, strict=True))
+    turned = [(a, b) for a, b in met if (met.get((b, a), 0), a) > (met[a, b], b)]
+    _check_limit(rows, len(met) - len(turned), MAX_PAIRINGS, "pairs of systems in one test")
+    if not turned:
+        return rows
+    turn = pd.MultiIndex.from_frame(rows[["system", "versus"]]).isin(turned)
+    system, versus = rows["system"].astype(str), rows["versus"].astype(str)
+    rows = rows.assign(
+        system=system.mask(turn, versus).astype("category"),
+        versus=versus.mask(turn, system).astype("category"),
+    )
+    if form == "detection":  # right or wrong does not depend on who is named first
+        return rows
+    opposite = 1 - rows["score"] if form == "preference" else -rows["score"]
+    return rows.assign(
+        score=np.where(turn, opposite, rows["score"]),
+        position=np.where(turn, 3 - rows["position"], rows["position"]),
+    )

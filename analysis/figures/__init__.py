@@ -1,0 +1,1 @@
+"""Figures that drop into a paper unchanged."""

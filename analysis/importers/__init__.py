@@ -1,0 +1,1 @@
+"""Ratings files, ours and other tools', read into the ratings table."""

@@ -1,0 +1,114 @@
+"""Summaries of the measures table: means over sentences, with intervals.
+
+Measures of converted features and measures of audio differ even for the same system, so the two
+bases are never put in one column.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analysis.stats.intervals import Estimator, estimate_means
+from analysis.tables import Table
+from analysis.wording import DASH, Unit
+from stimuli.systems import REFERENCE
+
+ALL_PAIRS = "all"
+BASES = {"features": "converted features", "audio": "audio"}
+_COLUMNS = ["basis", "pair", "system", "measure", "n", "mean", "ci_low", "ci_high", "recipe"]
+
+
+@dataclass(frozen=True)
+class Measure:
+    """How one measure is shown."""
+
+    label: str
+    unit: Unit
+    by_machine_judge: bool = False
+
+
+MEASURES = {
+    "mcd_db": Measure("MCD (dB)", Unit(2)),
+    "nd": Measure("ND", Unit(3)),
+    "ngv": Measure("NGV", Unit(2)),
+    "ngv12": Measure("NGV c1-c12", Unit(2)),
+    "pitch_rmse_cents": Measure("Pitch error (cents)", Unit(0)),
+    "likeness": Measure("Likeness (machine)", Unit(3), by_machine_judge=True),
+    "wer": Measure("Word errors, % (machine)", Unit(1), by_machine_judge=True),
+}
+
+
+def summarise_measures(measures: pd.DataFrame) -> pd.DataFrame:
+    """A row for each basis, pair, system and measure, with the mean and its 95% interval.
+
+    With several pairs there are also rows for `ALL_PAIRS`, in which the pairs weigh equally.
+    """
+    if measures.empty:
+        return pd.DataFrame(columns=_COLUMNS)
+    measures = measures.reset_index(drop=True)
+    if "words" in measures:
+        measures = measures.assign(wer=_word_error_scores(measures))
+    parts = []
+    for basis, rows in measures.groupby("basis", sort=False):
+        scopes = [(str(pair), part) for pair, part in rows.groupby("pair", sort=False)]
+        if len(scopes) > 1:
+            scopes.append((ALL_PAIRS, rows))
+        recipe = " | ".join(filter(None, rows["recipe"].dropna().unique()))
+        parts += [
+            _summarise(part, measure).assign(basis=basis, pair=pair, measure=measure, recipe=recipe)
+            for pair, part in scopes
+            for measure in MEASURES
+            if measure in part and part[measure].notna().any()
+        ]
+    return pd.concat(parts, ignore_index=True)[_COLUMNS]
+
+
+def _summarise(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
+    rows = rows[rows[measure].notna()]
+    codes, systems = pd.factorize(rows["system"])
+    # As if from one listener, which leaves the sentences as the sample.
+    ratings = rows.assign(listener="", item=rows["sentence"], score=rows[measure].astype(float))
+    means = estimate_means(Estimator(ratings, codes, "crossed"), shares=False)
+    return means.assign(
+        system=systems, ci_low=means["ci_low"].clip(lower=np.minimum(means["mean"], 0))
+    )
+
+
+def _word_error_scores(measures: pd.DataFrame) -> pd.Series:
+    """Values with the mean of all errors over all words, in percent, and that ratio's spread."""
+    counts = measures[["word_errors", "words"]].astype(float)
+    means = counts.groupby([measures[key] for key in ("basis", "pair", "system")]).transform("mean")
+    words = means["words"].where(means["words"] > 0)
+    rate = means["word_errors"] / words
+    return 100 * (rate + (counts["word_errors"] - rate * counts["words"]) / words)
+
+
+def measures_table(summary: pd.DataFrame, basis: str) -> Table:
+    """One basis of a summary, with a row for each pair and system, and the recipe beneath."""
+    data = summary[summary["basis"] == basis].reset_index(drop=True)
+    cells: dict[tuple[str, str], dict[str, str]] = {}
+    for row in data.to_dict("records"):
+        measure = MEASURES[row["measure"]]
+        shown = measure.unit.estimate(row["mean"], row["ci_low"], row["ci_high"])
+        cells.setdefault((row["pair"], row["system"]), {})[measure.label] = shown
+    present = [MEASURES[name] for name in MEASURES if (data["measure"] == name).any()]
+    shown_rows = [
+        [pair, "natural target" if system == REFERENCE else system]
+        + [row.get(measure.label, DASH) for measure in present]
+        for (pair, system), row in cells.items()
+    ]
+    table = pd.DataFrame(shown_rows, columns=["Pair", "System", *(m.label for m in present)])
+    note = "Means over sentences, with 95% t intervals."
+    if any(measure.by_machine_judge for measure in present):
+        note += " Columns marked (machine) are machine judgements, not listeners'."
+    note += "".join(
+        f" Recipe: {recipe.rstrip('.')}." for recipe in data["recipe"].unique() if recipe
+    )
+    return Table(
+        f"measures-{basis}",
+        f"Objective measures of the {BASES[basis]}",
+        data,
+        table if data["pair"].nunique() > 1 else table.drop(columns="Pair"),
+        note,
+    )

@@ -1,0 +1,125 @@
+"""The ratings table in the one form that the analysis works on.
+
+Names are categorical text, with "" for none. Numbers are floats, with NaN for none. Rows read from
+a file also carry `file` and `line`, so that any later complaint can point at them.
+"""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from stimuli.errors import RatingsError, listed, suggest
+from stimuli.kinds import KINDS
+
+Floats = NDArray[np.float64]
+Codes = NDArray[np.int64]
+
+REQUIRED = ("listener", "item", "system", "score")
+NAMES = ("listener", "item", "system", "test", "pair", "versus")
+NUMBERS = ("score", "expected", "position", "seconds")
+_FLAG = ("", "true", "false")
+WORDS = {
+    "kind": ("", *KINDS),
+    "phase": ("", "training", "gold", "test"),
+    "headphones": ("", "passed", "failed"),
+    "simulated": _FLAG,
+    "finished": _FLAG,
+}
+ROLES = (*NAMES, *NUMBERS, *WORDS)
+
+_SYNONYMS = {"1": "true", "yes": "true", "0": "false", "no": "false", "practice": "training"}
+_MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none"}
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?")
+
+
+def tidy_ratings(ratings: pd.DataFrame) -> pd.DataFrame:
+    """Give a ratings table every column, each in its standard type."""
+    absent = [role for role in REQUIRED if role not in ratings]
+    if absent:
+        raise RatingsError(f"The ratings have no column named {listed(absent)}. Add or rename it.")
+    ratings = ratings.reset_index(drop=True)
+    tidy = ratings[[column for column in ("file", "line") if column in ratings]].copy()
+    for role in ROLES:
+        if role not in ratings:
+            tidy[role] = np.nan if role in NUMBERS else constant_text("", tidy.index)
+        elif role in NUMBERS:
+            tidy[role] = _numbers(ratings, role)
+        elif role in WORDS:
+            tidy[role] = _words(ratings, role)
+        else:
+            tidy[role] = map_text(ratings[role])
+    return tidy
+
+
+def map_text(column: pd.Series, change: Callable[[str], str] = str) -> pd.Series:
+    """A column as categorical text, calling `change` once for each distinct value."""
+    codes, distinct = pd.factorize(column)
+    texts = [change(str(value)) for value in distinct] + [""]  # a missing cell has code -1
+    categories, places = np.unique(np.array(texts, dtype=object), return_inverse=True)
+    index = pd.Index(categories, dtype=str)
+    return pd.Series(pd.Categorical.from_codes(places[codes], index), index=column.index)
+
+
+def constant_text(text: str, index: pd.Index) -> pd.Series:
+    """A categorical column that says `text` in every row."""
+    codes = np.zeros(len(index), dtype=np.int8)
+    return pd.Series(pd.Categorical.from_codes(codes, pd.Index([text])), index=index)
+
+
+def values_of(column: pd.Series) -> list[str]:
+    """The distinct texts in a column, sorted, without the blank."""
+    return sorted(text for text in column.unique() if text)
+
+
+def group_codes(rows: pd.DataFrame, *columns: str) -> Codes:
+    """Number the distinct combinations of `columns` from 0, in order of appearance."""
+    codes = np.zeros(len(rows), dtype=np.int64)
+    for column in columns:
+        part, distinct = pd.factorize(rows[column])
+        codes = pd.factorize(codes * len(distinct) + part)[0]
+    return codes
+
+
+def place_of(rows: pd.DataFrame) -> str:
+    """Where the first of `rows` came from, to open a message with."""
+    first = rows.iloc[0]
+    if "file" in rows:
+        return f"{first['file']}, line {first['line']}"
+    return f"The ratings, row {rows.index[0] + 1}"
+
+
+def parse_number(text: str) -> float | None:
+    """A cell as a number: NaN if it says that there is none, and None if it is anything else."""
+    plain = text.strip().casefold().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    if plain in _MISSING:
+        return np.nan
+    return float(plain) if _NUMBER.fullmatch(plain) else None
+
+
+def _numbers(ratings: pd.DataFrame, role: str) -> Floats:
+    if pd.api.types.is_numeric_dtype(ratings[role]):
+        return ratings[role].to_numpy(dtype=float, na_value=np.nan)
+    column = map_text(ratings[role])
+    numbers = {text: parse_number(text) for text in column.cat.categories}
+    unread = column.isin([text for text, number in numbers.items() if number is None])
+    if role in ("score", "expected") and unread.any():  # provenance is not worth a refusal
+        raise RatingsError(
+            f"{place_of(ratings[unread])}: the {role} {column[unread].iloc[0]!r:.60} is not a "
+            "number. Correct the cell, or empty it if there is no answer."
+        )
+    return np.array(list(numbers.values()), dtype=float)[column.cat.codes.to_numpy()]
+
+
+def _words(ratings: pd.DataFrame, role: str) -> pd.Series:
+    column = map_text(ratings[role], lambda text: _SYNONYMS.get(text.casefold(), text.casefold()))
+    unknown = ~column.isin(WORDS[role])
+    if unknown.any():
+        word = str(ratings[role][unknown].iloc[0])
+        raise RatingsError(
+            f"{place_of(ratings[unknown])}: {word!r:.60} is not a value of the column '{role}'. "
+            f"{suggest(word, WORDS[role][1:])} To ignore the column, pass --column {role}="
+        )
+    return column

@@ -1,0 +1,58 @@
+"""The ``[analysis]`` table of a study file."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from stimuli.settings import Settings
+
+IntervalMethod = Literal["crossed", "listener", "naive"]
+Judge = Literal["likeness", "words"]
+
+
+class PrimaryComparison(Settings):
+    """The one comparison that a study sets out to make."""
+
+    test: str = Field(description="Name of the test that decides it.")
+    a: str = Field(description="One system.")
+    b: str = Field(description="The system that it is compared with.")
+
+
+class AnalysisSettings(Settings):
+    """How answers become results."""
+
+    interval: IntervalMethod = Field(
+        "crossed",
+        description="What the 95% intervals treat as samples: listeners and sentences (`crossed`), "
+        "listeners only (`listener`), or every rating on its own (`naive`).",
+    )
+    screening: bool = Field(
+        True, description="Leave out listeners who fail the checks. Their rows are always kept."
+    )
+    primary: PrimaryComparison | None = Field(
+        None,
+        description="The comparison that the report leads with. It counts as planned only if it "
+        "was set before the first answer.",
+    )
+    margins: dict[str, Annotated[float, Field(gt=0, allow_inf_nan=False)]] = Field(
+        {},
+        description="For each test, by name, the largest difference too small to matter, on that "
+        "test's scale (0.1 is ten points of a preference share). Enables the equivalence test.",
+    )
+    groups: dict[str, tuple[str, ...]] = Field(
+        {},
+        description='Named groups of speaker pairs to report on, such as `M2F = ["bdl:slt"]`.',
+    )
+    judges: tuple[Judge, ...] = Field(
+        (),
+        description="Machine judges to run on the audio: speaker `likeness`, and errors in the "
+        "`words`. They need the `judges` extra.",
+    )
+    transcripts: str | None = Field(
+        None,
+        description="A file of what each sentence says, for counting word errors. Without it, the "
+        "source recording's own transcription is used.",
+    )
+    recogniser: str | None = Field(
+        None, description="The Hugging Face model that transcribes speech for the `words` judge."
+    )

@@ -1,0 +1,1 @@
+"""Estimates, tests and power: pure functions on arrays and tables."""

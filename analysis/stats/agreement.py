@@ -1,0 +1,46 @@
+"""How far listeners agree on the same stimuli, as a panel and one by one."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.ratings import group_codes
+
+_MIN_SHARED = 3
+
+
+def _judgements(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each listener's mean score of each stimulus that someone else judged too."""
+    judged = rows.assign(stimulus=group_codes(rows, "system", "versus", "pair", "item"))
+    means = judged.groupby(["stimulus", "listener"], observed=True)["score"].mean().reset_index()
+    stimuli = means.groupby("stimulus")["score"]
+    means = means.assign(raters=stimuli.transform("size"), panel=stimuli.transform("mean"))
+    return means[means["raters"] > 1]
+
+
+def krippendorff_alpha(rows: pd.DataFrame) -> float:
+    """Krippendorff's alpha for interval data: 1 is full agreement, 0 is chance, NaN unknown."""
+    judged = _judgements(rows)
+    expected = judged["score"].var()
+    if not expected > 0:
+        return np.nan
+    within = (judged["score"] - judged["panel"]) ** 2 * judged["raters"] / (judged["raters"] - 1)
+    return float(1 - within.mean() / expected)
+
+
+def against_the_rest(rows: pd.DataFrame) -> pd.DataFrame:
+    """By listener, the `offset` from the others' mean scores and the `correlation` with them."""
+    judged = _judgements(rows)
+    rest = (judged["panel"] * judged["raters"] - judged["score"]) / (judged["raters"] - 1)
+    both = pd.DataFrame({"own": judged["score"], "rest": rest})
+    listeners = both.groupby(judged["listener"], observed=True)
+    centred = both - listeners.transform("mean")
+    products = (centred**2).assign(cross=centred["own"] * centred["rest"])
+    sums = products.groupby(judged["listener"], observed=True).sum()
+    defined = (sums[["own", "rest"]].min(axis=1) > 1e-12) & (listeners.size() >= _MIN_SHARED)
+    means = listeners.mean()
+    return pd.DataFrame(
+        {
+            "offset": means["own"] - means["rest"],
+            "correlation": sums["cross"] / (sums["own"] * sums["rest"]).where(defined) ** 0.5,
+        }
+    )
