@@ -1,0 +1,31 @@
+"""Array types and small operations that every stage shares. Time always runs along the rows."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Floats32 = NDArray[np.float32]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+def squared_distances(rows: NDArray[np.floating], columns: NDArray[np.floating]) -> Floats32:
+    """The squared Euclidean distance from each of `rows` to each of `columns`."""
+    # One product gives |a|^2 - 2ab + |b|^2. Centring keeps it accurate in single precision.
+    centre = columns.mean(axis=0)
+    a, b = (rows - centre).astype(np.float32), (columns - centre).astype(np.float32)
+    left = np.column_stack([-2 * a, np.einsum("ij,ij->i", a, a), np.ones(len(a), np.float32)])
+    right = np.column_stack([b, np.ones(len(b), np.float32), np.einsum("ij,ij->i", b, b)])
+    distances: Floats32 = left @ right.T
+    return np.maximum(distances, 0, out=distances)
+
+
+def with_context(frames: Floats, offsets: range | tuple[int, ...]) -> Floats:
+    """Each frame replaced by its neighbours at `offsets`, side by side. The ends are repeated."""
+    neighbours = np.arange(len(frames))[:, np.newaxis] + np.array(offsets)
+    return frames[np.clip(neighbours, 0, len(frames) - 1)].reshape(len(frames), -1)
+
+
+def blocks(length: int, size: int) -> list[slice]:
+    """Slices of at most `size` that cover `range(length)` in order."""
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]

@@ -1,0 +1,158 @@
+"""Reading phone labels: festival, HTK and HTS, TIMIT, Audacity and Praat's TextGrid."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from stimuli.audio import AudioInfo
+from stimuli.errors import LabelError, LimitError, listed
+from stimuli.files import read_text
+
+LABEL_SUFFIXES = (".TextGrid", ".phn", ".lab", ".txt")
+"""In order of preference: the later ones often hold transcripts."""
+
+MAX_LABEL_BYTES = 50 * 10**6
+
+_PAUSES = frozenset({"", "pau", "sil", "sp", "spn", "ssil", "h#", "epi", "#", "_", "<sil>", "<p:>"})
+_HTK_TICKS_PER_S = 10_000_000
+_TIMIT_RATE_HZ = 16_000
+_OVERLAP_S = 0.011  # rounding to frames can start a phone just before the last one's end
+
+_NUMBER = r"\d{1,15}(?:[.,]\d{1,20})?(?:[eE][-+]?\d{1,2})?"
+_ROW = re.compile(rf"({_NUMBER})(?:\s+({_NUMBER}))?(?:\s+(\S.*))?", re.ASCII)
+_HTS_STATE = re.compile(r"\[(\d{1,2})\]$")
+_HTS_CENTRE = re.compile(r"[^-]+-([^-+]+)\+")
+_HTK_BIPHONE = re.compile(r"(?:[^-+]+-)?([^-+]+)(?:\+[^-+]+)?")
+_PHONE_TIER = re.compile(r"phon|segment|^mau$", re.IGNORECASE)
+
+
+class Phone(NamedTuple):
+    """One labelled interval."""
+
+    start_s: float
+    end_s: float
+    name: str
+
+
+class _Row(NamedTuple):
+    line: int
+    first: float
+    second: float | None
+    text: str
+
+
+def read_phones(path: Path, info: AudioInfo) -> tuple[Phone, ...]:
+    """The phones in a label file, without pauses, stress marks or context. A transcript has none.
+
+    `info` describes the recording, which settles the unit of times given as whole numbers.
+    """
+    if path.stat().st_size > MAX_LABEL_BYTES:
+        raise LimitError(f"{path} is larger than the limit of {MAX_LABEL_BYTES // 10**6} MB.")
+    is_textgrid = path.suffix.lower() == ".textgrid"
+    intervals = _read_textgrid(path) if is_textgrid else _read_table(path, info)
+    named = (phone._replace(name=_plain_name(phone.name)) for phone in _join_states(intervals))
+    return tuple(p for p in named if p.name not in _PAUSES and p.end_s > p.start_s)
+
+
+def _read_textgrid(path: Path) -> list[Phone]:
+    from praatio import textgrid  # few corpora need it
+
+    try:
+        grid = textgrid.openTextgrid(
+            str(path), includeEmptyIntervals=False, reportingMode="silence",
+            duplicateNamesMode="rename",
+        )  # fmt: skip
+    except Exception as error:  # praatio lets whatever its parser trips over escape
+        raise LabelError(
+            f"{path} cannot be read as a TextGrid ({str(error).strip():.80}). "
+            "Save it again from Praat as a text file."
+        ) from None
+    tiers = [tier for tier in grid.tiers if tier.tierType == textgrid.INTERVAL_TIER]
+    chosen = [tier for tier in tiers if _PHONE_TIER.search(tier.name)] or tiers
+    if len(chosen) != 1:
+        raise LabelError(
+            f"{path} needs one tier of phones, and its interval tiers are: "
+            f"{listed(tier.name for tier in tiers) or 'none'}. Give just one the name 'phones'."
+        )
+    return [Phone(*entry) for entry in chosen[0].entries]
+
+
+def _read_table(path: Path, info: AudioInfo) -> list[Phone]:
+    """Rows of `start end label`, or festival's `end colour label`, below any header."""
+    rows = _timed_rows(path)
+    if not rows:
+        return []
+    is_festival = len({row.second for row in rows}) == 1
+    ends = [row.first if is_festival else row.second for row in rows]
+    starts = [0.0, *(row.first for row in rows[:-1])] if is_festival else [r.first for r in rows]
+    per_second = _units_per_second([end or 0.0 for end in ends], info)
+    phones: list[Phone] = []
+    for row, start, end in zip(rows, starts, ends, strict=True):
+        if end is None:
+            raise LabelError(f"{path}, line {row.line}: there is no end time. Add it.")
+        if end < start or (phones and start / per_second < phones[-1].end_s - _OVERLAP_S):
+            raise LabelError(
+                f"{path}, line {row.line}: time runs backwards here. "
+                "Keep one track of labels, in order."
+            )
+        phones.append(Phone(start / per_second, end / per_second, row.text))
+    return phones
+
+
+def _timed_rows(path: Path) -> list[_Row]:
+    rows, strays = [], []
+    text = read_text(path, max_bytes=MAX_LABEL_BYTES, error=LabelError)
+    for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
+        if match := _ROW.fullmatch(line):
+            first, second = (t and float(t.replace(",", ".")) for t in match.group(1, 2))
+            rows.append(
+                _Row(
+                    number, float(first), None if second is None else float(second), match[3] or ""
+                )
+            )
+        # HTK may close with a full stop; Audacity puts a label's frequencies after a backslash.
+        elif rows and line not in ("", ".") and not line.startswith(("\\", "#")):
+            strays.append((number, line))
+    if len(rows) < 2 or len(strays) > len(rows):
+        return []
+    if strays:
+        number, line = strays[0]
+        raise LabelError(
+            f"{path}, line {number}: expected times and a phone, not {line!r:.60}. "
+            "Correct or remove that line."
+        )
+    return rows
+
+
+def _units_per_second(ends: list[float], info: AudioInfo) -> float:
+    """Seconds, unless all are whole numbers: then the unit that best fits the recording."""
+    if not all(end.is_integer() for end in ends) or not max(ends):
+        return 1.0
+    fitting = max(ends) * info.rate_hz / info.samples
+    units = (_HTK_TICKS_PER_S, info.rate_hz, _TIMIT_RATE_HZ, 1000, 1)
+    return min(units, key=lambda unit: abs(math.log(unit / fitting)))
+
+
+def _join_states(intervals: Iterable[Phone]) -> list[Phone]:
+    """HTS's rows for the states `[2]` to `[6]` of a phone, as one row."""
+    phones: list[Phone] = []
+    last_state = math.inf
+    for interval in intervals:
+        label = next(iter(interval.name.split()), "")  # HTK may add a score and a word
+        state = _HTS_STATE.search(label)
+        if state and int(state[1]) > last_state:
+            phones[-1] = phones[-1]._replace(end_s=interval.end_s)
+        else:
+            phones.append(interval._replace(name=_HTS_STATE.sub("", label)))
+        last_state = int(state[1]) if state else math.inf
+    return phones
+
+
+def _plain_name(label: str) -> str:
+    """`ah` for `AH0`, for Kaldi's `AH0_B`, for `t-ah+n` and for `s^t-ah+n=d@1_2/A:...`."""
+    in_context = _HTS_CENTRE.match(label) or _HTK_BIPHONE.fullmatch(label)
+    name = re.sub(r"(?<=\D)[012]?(_[BIES])?$", "", in_context[1] if in_context else label)
+    return unicodedata.normalize("NFC", name).casefold()

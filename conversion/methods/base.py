@@ -1,0 +1,76 @@
+"""What a conversion method is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import ClassVar, Self
+
+import numpy as np
+
+from conversion.features import Features
+from conversion.settings import MethodSettings
+from conversion.training import TrainingSet
+
+SearchSpace = Mapping[str, Sequence[float]]
+"""The values to try for each setting. The first is used when there is too little to validate on."""
+
+
+class Method(ABC):
+    """A trained mapping from one speaker's features to another's.
+
+    A method is a frozen dataclass whose fields are arrays, numbers or more such dataclasses,
+    which is all that a model file needs to know about it.
+    """
+
+    converts_pitch: ClassVar[bool] = False
+    """If false, the model converts the pitch afterwards, as the papers do."""
+
+    needs_aperiodicity: ClassVar[bool] = False
+    """If true, the training recordings must be analysed for synthesis."""
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, training: TrainingSet, settings: MethodSettings, rng: np.random.Generator) -> Self:
+        """Learn the mapping. Every setting in the search space has a value by now."""
+
+    @abstractmethod
+    def convert(self, source: Features) -> Features:
+        """The same frames, in the target's voice."""
+
+    def convert_all(self, sources: Sequence[Features]) -> list[Features]:
+        """`convert` for many recordings, which some methods do faster together."""
+        return [self.convert(source) for source in sources]
+
+    @classmethod
+    def search_space(cls, settings: MethodSettings) -> SearchSpace:  # noqa: ARG003
+        """The settings that cross-validation chooses unless the user has fixed them."""
+        return {}
+
+    @classmethod
+    def trials(
+        cls,
+        training: TrainingSet,
+        candidates: Sequence[MethodSettings],
+        sources: Sequence[Features],
+        rng: np.random.Generator,
+    ) -> Iterator[list[Features]]:
+        """The sources as each candidate would convert them. Override it to share work."""
+        for settings in candidates:
+            yield cls.fit(training, settings, rng).convert_all(sources)
+
+
+class MixtureMethod(Method):
+    """A method whose one free setting is its number of Gaussians."""
+
+    @classmethod
+    def search_space(cls, settings: MethodSettings) -> SearchSpace:
+        """Doublings up to the most allowed, and the papers' 1 to 4."""
+        most = settings.max_mixtures
+        counts = dict.fromkeys((2, 1, 3, 4, 8, 16, 32, 64, most))
+        return {"mixtures": [count for count in counts if count <= most]}
+
+    @staticmethod
+    def mixtures(settings: MethodSettings) -> int:
+        """The number of Gaussians, once it has been chosen."""
+        if settings.mixtures is None:
+            raise ValueError("the number of mixtures has not been chosen")
+        return settings.mixtures

@@ -1,0 +1,89 @@
+"""What the methods learn from: both speakers' recordings, aligned once for any number of them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from conversion.alignment import AlignedPair, align
+from conversion.arrays import Floats
+from conversion.features import Features
+from conversion.measures import voiced_variance
+from conversion.pitch import PitchStatistics
+from conversion.recordings import Utterance
+from conversion.settings import ConversionOptions
+from conversion.workers import Runner, run_in_turn
+from stimuli.errors import ModelError
+
+LEAST_VOICED_FRAMES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """Corresponding frames, and the recordings that each speaker's statistics come from."""
+
+    pairs: tuple[AlignedPair, ...]
+    sources: tuple[Features, ...]
+    targets: tuple[Features, ...]
+
+    @classmethod
+    def of(cls, pairs: Sequence[AlignedPair]) -> Self:
+        """The training set of some parallel sentences."""
+        return cls(tuple(pairs), tuple(p.source for p in pairs), tuple(p.target for p in pairs))
+
+    @property
+    def target_variance(self) -> Floats:
+        """The denominator of NGV."""
+        return voiced_variance(self.targets)
+
+    @property
+    def source_pitch(self) -> PitchStatistics:
+        """The source speaker's pitch."""
+        return PitchStatistics.of(self.sources)
+
+    @property
+    def target_pitch(self) -> PitchStatistics:
+        """The target speaker's pitch."""
+        return PitchStatistics.of(self.targets)
+
+    @property
+    def voiced_frames(self) -> int:
+        """How many rows `voiced_pairs` has."""
+        return sum(len(pair.voiced_path) for pair in self.pairs)
+
+    def voiced_pairs(self) -> tuple[Floats, Floats]:
+        """The source's and the target's feature vectors, aligned, wherever both are voiced."""
+        return (
+            np.concatenate([pair.source.mcep[pair.voiced_path[:, 0]] for pair in self.pairs]),
+            np.concatenate([pair.target.mcep[pair.voiced_path[:, 1]] for pair in self.pairs]),
+        )
+
+    def without(self, held_out: Collection[int]) -> Self:
+        """The same, less the pairs at those positions. The speakers' statistics stay."""
+        kept = (pair for index, pair in enumerate(self.pairs) if index not in held_out)
+        return replace(self, pairs=tuple(kept))
+
+
+def prepare_training(
+    sources: Sequence[Utterance],
+    targets: Sequence[Utterance],
+    options: ConversionOptions,
+    *,
+    run: Runner = run_in_turn,
+) -> TrainingSet:
+    """Align each source recording with the target's recording of the same sentence."""
+    if not options.labels:
+        sources = [replace(source, labels=None) for source in sources]
+    training = TrainingSet.of(run(_align_both, zip(sources, targets, strict=True), "Aligning"))
+    if training.voiced_frames < LEAST_VOICED_FRAMES:
+        raise ModelError(
+            f"{sources[0].path.parent} and {targets[0].path.parent} have only "
+            f"{training.voiced_frames} voiced frames in common, and training needs "
+            f"{LEAST_VOICED_FRAMES}. Add recordings: five to ten sentences is usual."
+        )
+    return training
+
+
+def _align_both(sentence: tuple[Utterance, Utterance]) -> AlignedPair:
+    return align(*sentence)

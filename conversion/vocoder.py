@@ -1,0 +1,193 @@
+"""WORLD analysis and synthesis: the only module that calls pyworld.
+
+pyworld checks almost nothing, so whatever it needs is ensured here. Long recordings go through it
+in blocks, because a whole envelope would take gigabytes.
+"""
+
+import warnings
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from conversion.arrays import Floats, blocks, with_context
+from conversion.cepstra import cepstra_to_envelope, envelope_to_cepstra
+from conversion.features import Analysis, Features
+from conversion.settings import HIGHEST_PITCH_HZ, LOWEST_PITCH_HZ
+from conversion.workers import one_blas_thread
+from stimuli.audio import MIN_SECONDS, Audio
+from stimuli.errors import AudioError
+from stimuli.filters import low_pass
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", message="pkg_resources is deprecated")
+    import pyworld
+
+POSTPROCESS_CUTOFF_HZ = 5000
+
+_BLOCK_FRAMES = 3000
+_PITCH_MARGIN_MS = 500
+_JOIN_MARGIN_MS = 60  # longer than one pulse's response
+_CROSSFADE_MS = 10
+_BAND_HZ = 3000  # D4C measures at multiples of this, and interpolates the rest in dB
+_APERIODICITY_STEP_MS = 10  # its window spans four pitch periods, so closer frames add little
+
+
+def analyse(audio: Audio, analysis: Analysis, *, for_synthesis: bool = True) -> Features:
+    """Pitch and mel-cepstra, and aperiodicity too if the features will be synthesised."""
+    signal = prepare(audio, analysis.rate_hz)
+    features = analyse_envelope(signal, analysis)
+    if not for_synthesis:
+        return features
+    return replace(features, aperiodicity=analyse_aperiodicity(signal, features))
+
+
+def prepare(audio: Audio, rate_hz: int) -> Floats:
+    """The audio as WORLD needs it: mono at `rate_hz`, finite, contiguous and writable."""
+    if audio.seconds < MIN_SECONDS or not np.isfinite(audio.peak):
+        raise AudioError(
+            f"Audio must last {MIN_SECONDS * 1000:.0f} ms or more and hold only finite samples."
+        )
+    mono = Audio.from_mono(audio.mono, audio.rate_hz).resampled(rate_hz)
+    return np.require(mono.samples[:, 0], np.float64, ["C", "W"])
+
+
+def track_pitch(signal: Floats, analysis: Analysis, *, refine: bool = True) -> Floats:
+    """F0 in each frame, within the analysis's range, or 0. `refine` follows DIO with StoneMask."""
+    rate_hz, floor_hz, ceiling_hz = (
+        analysis.rate_hz,
+        analysis.pitch_floor_hz,
+        analysis.pitch_ceiling_hz,
+    )
+    tracker = pyworld.harvest if analysis.pitch_tracker == "harvest" else pyworld.dio
+    hop = _hop_samples(analysis)
+    margin = round(_PITCH_MARGIN_MS / analysis.frame_ms)
+    f0_hz = np.zeros(int(len(signal) / hop) + 1)
+    for block in blocks(len(f0_hz), _BLOCK_FRAMES):
+        first = max(block.start - margin, 0)
+        piece = signal[round(first * hop) : round((block.stop + margin) * hop)]
+        found, times_s = tracker(
+            piece, rate_hz, floor_hz, ceiling_hz, frame_period=analysis.frame_ms
+        )
+        if refine and tracker is pyworld.dio:
+            found = pyworld.stonemask(piece, found, times_s, rate_hz)
+        found = found[block.start - first : block.stop - first]
+        f0_hz[block.start : block.start + len(found)] = found
+    # StoneMask may step below the floor, where CheapTrick's window would no longer fit.
+    return np.where(f0_hz > 0, np.clip(f0_hz, floor_hz, ceiling_hz), 0.0)
+
+
+@one_blas_thread
+def analyse_envelope(signal: Floats, analysis: Analysis) -> Features:
+    """Pitch and mel-cepstra of a `prepare`d signal."""
+    f0_hz = track_pitch(signal, analysis)
+    times_s = np.arange(len(f0_hz)) * analysis.frame_ms / 1000
+    cepstra = np.empty((len(f0_hz), analysis.full_order + 1))
+    for block in blocks(len(f0_hz), _BLOCK_FRAMES):
+        envelope = pyworld.cheaptrick(
+            signal, f0_hz[block], times_s[block], analysis.rate_hz, fft_size=_fft_size(analysis)
+        )
+        cepstra[block] = envelope_to_cepstra(envelope, analysis.full_order, analysis.alpha)
+    return Features(analysis, f0_hz, cepstra)
+
+
+def analyse_aperiodicity(signal: Floats, features: Features) -> Floats:
+    """D4C's band aperiodicity in dB, for each frame of the signal's features."""
+    analysis, voiced = features.analysis, features.voiced
+    step = max(int(_APERIODICITY_STEP_MS / analysis.frame_ms), 1)
+    inside_run = with_context(np.pad(features.f0_hz, 1), (-1, 1))[1:-1].all(axis=1)
+    frames = np.arange(len(features))
+    measured = frames[voiced & ((frames % step == 0) | ~inside_run)]
+    fft_size = _fft_size(analysis)
+    bins = np.rint(_bands_hz(analysis.rate_hz) * fft_size / analysis.rate_hz).astype(int)
+    aperiodicity = np.zeros((len(features), len(bins)))
+    for block in blocks(len(measured), _BLOCK_FRAMES):
+        at = measured[block]
+        times_s = at * analysis.frame_ms / 1000
+        ratio = pyworld.d4c(
+            signal, features.f0_hz[at], times_s, analysis.rate_hz, fft_size=fft_size
+        )
+        aperiodicity[at] = 20 * np.log10(ratio[:, bins])
+    if len(measured):
+        for band in aperiodicity.T:
+            band[voiced] = np.interp(frames[voiced], measured, band[measured])
+    return aperiodicity
+
+
+@one_blas_thread
+def synthesise(features: Features, *, postprocess: bool = False, stretch: float = 1.0) -> Audio:
+    """The audio of some features, lasting `stretch` times as long at the same pitch.
+
+    `postprocess` applies section 4.1 of the 2011 paper: each cepstral track is filtered by
+    0.5 + 0.5 z^-1, and the waveform is low-passed at 5 kHz.
+    """
+    if postprocess:
+        previous = with_context(features.cepstra, (-1,))
+        features = replace(features, cepstra=(features.cepstra + previous) / 2)
+    analysis = features.analysis
+    frame_ms = analysis.frame_ms * stretch
+    hop = _hop_samples(analysis) * stretch
+    margin = int(np.ceil(_JOIN_MARGIN_MS / frame_ms))
+    fade = np.linspace(0, 1, analysis.rate_hz * _CROSSFADE_MS // 1000)
+    signal = np.zeros(int(len(features) * hop))
+    for start, stop in pairwise(_joins(features)):
+        first = max(start - margin, 0)
+        piece = _synthesise_block(features.cropped(slice(first, stop + margin)), frame_ms)
+        at = round(start * hop)
+        piece = piece[at - round(first * hop) :][: len(signal) - at]
+        if start:
+            overlap = signal[at : at + len(fade)]
+            piece[: len(fade)] = fade * piece[: len(fade)] + (1 - fade) * overlap
+        signal[at : at + len(piece)] = piece
+    audio = Audio.from_mono(signal, analysis.rate_hz)
+    return low_pass(audio, POSTPROCESS_CUTOFF_HZ) if postprocess else audio
+
+
+def _joins(features: Features) -> list[int]:
+    """Where blocks meet, ends included: at quiet unvoiced frames, which have no phase to break."""
+    joins = [0]
+    while len(features) - joins[-1] > 1.5 * _BLOCK_FRAMES:
+        choices = slice(joins[-1] + _BLOCK_FRAMES // 2, joins[-1] + _BLOCK_FRAMES)
+        quietest = np.lexsort((features.cepstra[choices, 0], features.f0_hz[choices] > 0))[0]
+        joins.append(choices.start + int(quietest))
+    return [*joins, len(features)]
+
+
+def _synthesise_block(features: Features, frame_ms: float) -> Floats:
+    if features.aperiodicity is None:
+        raise ValueError("these features were not analysed for synthesis")
+    if len(features) < 2 or not np.isfinite(features.cepstra.sum() + features.f0_hz.sum()):
+        raise ValueError("synthesis needs two or more frames of finite features")
+    analysis = features.analysis
+    bins = _fft_size(analysis) // 2 + 1
+    f0_hz = np.clip(features.f0_hz, LOWEST_PITCH_HZ, HIGHEST_PITCH_HZ) * features.voiced
+    envelope = cepstra_to_envelope(features.cepstra, bins, analysis.alpha)
+    ratio = _aperiodic_ratio(features.aperiodicity, bins, analysis.rate_hz)
+    signal: Floats = pyworld.synthesize(f0_hz, envelope, ratio, analysis.rate_hz, frame_ms)
+    return signal
+
+
+def _aperiodic_ratio(aperiodicity: Floats, bins: int, rate_hz: int) -> Floats:
+    """The bands spread over all bins, as D4C does it.
+
+    pyworld's own codec has no band at 0 Hz, so it turns breathy high-pitched frames to pure noise.
+    """
+    knots_hz = np.append(_bands_hz(rate_hz), rate_hz / 2)  # the last knot is always 0 dB
+    bins_hz = np.linspace(0, rate_hz / 2, bins)
+    spread = np.array([np.interp(bins_hz, knots_hz, knot) for knot in np.eye(len(knots_hz))[:-1]])
+    ratio: Floats = np.exp((aperiodicity @ spread * (np.log(10) / 20)).astype(np.float32))
+    return ratio.astype(np.float64)
+
+
+def _bands_hz(rate_hz: int) -> Floats:
+    return np.arange(pyworld.get_num_aperiodicities(rate_hz) + 1.0) * _BAND_HZ
+
+
+def _fft_size(analysis: Analysis) -> int:
+    """One size for every WORLD call; left alone, CheapTrick and D4C can choose differently."""
+    floor_hz = min(analysis.pitch_floor_hz - 1, pyworld.default_f0_floor)
+    return int(pyworld.get_cheaptrick_fft_size(analysis.rate_hz, floor_hz))
+
+
+def _hop_samples(analysis: Analysis) -> float:
+    return analysis.rate_hz * analysis.frame_ms / 1000
