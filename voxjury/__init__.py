@@ -7,6 +7,8 @@ serving never loads the vocoder.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from voxjury.packages import shadowing
+
 if TYPE_CHECKING:
     from stimuli.errors import VoxjuryError as VoxjuryError
     from voxjury.study import load_study as load_study
@@ -38,6 +40,8 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'voxjury' has no attribute '{name}'")
+    if message := shadowing():
+        raise ImportError(message)
     return getattr(import_module(_HOMES[name]), name)
 
 

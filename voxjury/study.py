@@ -45,6 +45,11 @@ class Study:
         return self.folder / "cache"
 
     @property
+    def features_dir(self) -> Path:
+        """The analysed recordings, within the cache."""
+        return self.cache_dir / "features"
+
+    @property
     def report_dir(self) -> Path:
         """The report, with its figures and tables."""
         return self.folder / "report"

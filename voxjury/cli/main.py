@@ -10,9 +10,9 @@ import click
 
 import voxjury
 from stimuli.errors import VoxjuryError
+from voxjury.packages import PACKAGES
 
 _AREAS = ("studies", "site", "analysis", "conversion", "measure", "papers")
-_PACKAGES = ("stimuli", "conversion", "listening_web", "analysis", "voxjury")
 
 
 class _Refusal(click.ClickException):
@@ -20,9 +20,18 @@ class _Refusal(click.ClickException):
 
 
 class _Notices(logging.Handler):
+    """Writes to standard error. A notice shows once, and a warning each time it happens."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        # Looked up each time, since a progress bar borrows the stream while it runs.
-        sys.stderr.write(self.format(record) + "\n")
+        text = self.format(record)
+        if text not in self._shown:
+            sys.stderr.write(f"{text}\n")  # looked up now, as a progress bar borrows the stream
+        if record.levelno <= logging.INFO:
+            self._shown.add(text)
 
 
 class _Voxjury(click.Group):
@@ -51,7 +60,7 @@ def main(context: click.Context) -> None:
     New here? Run `voxjury demo`.
     """
     notices = _Notices()
-    loggers = [logging.getLogger(package) for package in _PACKAGES]
+    loggers = [logging.getLogger(package) for package in PACKAGES]
     for logger in loggers:
         logger.setLevel(logging.INFO)
         logger.addHandler(notices)

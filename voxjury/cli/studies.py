@@ -1,0 +1,78 @@
+"""The commands that start and build a study."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import voxjury
+from voxjury.cli.site import announce_and_wait, port_option
+
+if TYPE_CHECKING:
+    from voxjury.workflows.building import Build
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+cluster_option = click.option(
+    "--cluster",
+    metavar="ADDRESS",
+    help="Work on the Dask cluster with this scheduler. Its workers must see the same files.",
+)
+
+
+@click.command()
+@click.argument("study", type=_FOLDER, default="voxjury-demo")
+@port_option
+def demo(study: Path, port: int) -> None:
+    """Build and serve a five-minute test of synthetic voices."""
+    _print_build(voxjury.demo(study))
+    click.echo(f"Afterwards, see the results with: voxjury report {shlex.quote(str(study))}\n")
+    announce_and_wait(voxjury.serve(study, port=port))
+
+
+@click.command()
+@click.argument("study", type=_FOLDER)
+@click.option("--corpus", type=_FOLDER, help="A folder with a folder of recordings per speaker.")
+@click.option("--pair", "pairs", metavar="SOURCE:TARGET", multiple=True, help="May be repeated.")
+@click.option("--method", "methods", multiple=True, help="Instead of en-gb, en-jgmm and cgmm.")
+@click.option("--train", type=int, help="Train on the first so many sentences.  [default: 10]")
+@click.option("--test", type=int, help="Test on the last so many.  [default: up to 50]")
+@click.option("--systems", type=_FOLDER, help="A folder with a folder of audio per system.")
+@click.option("--reference", metavar="NAME", help="Which of --systems is the reference.")
+@click.option("--title", help="What listeners see the study called.")
+def init(study: Path, **options: Any) -> None:
+    """Write a commented study file from recordings or systems' audio."""
+    given = {key: value for key, value in options.items() if value not in (None, ())}
+    click.echo(f"Wrote {voxjury.init(study, **given).file}")
+    click.echo(f"Next: voxjury build {shlex.quote(str(study))}")
+
+
+@click.command()
+@click.argument("study", type=click.Path(path_type=Path))
+@cluster_option
+def build(study: Path, cluster: str | None) -> None:
+    """Train, convert, level and make anchors: whatever changed."""
+    _print_build(voxjury.build(study, cluster=cluster))
+    click.echo(f"Next: voxjury serve {shlex.quote(str(study))}")
+
+
+def _print_build(built: "Build") -> None:
+    if note := built.study.settings.note:
+        click.echo(f"{note}\n")
+    if not built.measures.empty:
+        from analysis.measures import measures_table, summarise_measures
+
+        for model in built.models.itertuples():
+            click.echo(f"{model.pair} {model.system}: {model.settings}")
+        click.echo(f"\n{measures_table(summarise_measures(built.measures), 'features').text()}\n")
+    clips = built.manifest.stimuli
+    click.echo(
+        f"{len(clips)} clips at {clips[0].loudness_lufs:g} LUFS in {built.study.stimuli_dir}, "
+        f"{built.clips_written} of them new."
+    )
+    if built.study.settings.tests:
+        click.echo(f"A listener will need about {max(1, round(built.listener_minutes))} minutes.")
+
+
+COMMANDS = [demo, init, build]

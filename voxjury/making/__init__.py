@@ -1,0 +1,1 @@
+"""The stages of `build`: what to make, converting it, and levelling it into stimuli."""

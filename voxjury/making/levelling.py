@@ -1,0 +1,126 @@
+"""The last stage of a build: every clip at one loudness, in place, and in the manifest."""
+
+import logging
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import astuple
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from listening_web.store import pinned_stimuli
+from stimuli.audio import write_audio
+from stimuli.clips import Clip
+from stimuli.errors import AudioError, StudyError, listed
+from stimuli.files import file_sha256
+from stimuli.loudness import Level, common_loudness, measure_level
+from stimuli.manifest import Manifest, Stimulus, clip_path, read_manifest, write_manifest
+from voxjury.making.ledger import fingerprint, is_intact, read_notes, write_notes
+from voxjury.progress import run_parallel
+from voxjury.study import Study
+
+log = logging.getLogger(__name__)
+
+
+def make_stimuli(study: Study, clips: Sequence[Clip]) -> tuple[Manifest, int]:
+    """Bring the stimuli folder up to date. Returns the manifest and how many clips were written.
+
+    New clips wait in the cache until it is certain that no answer refers to what they replace.
+    """
+    notes_path, staging = study.cache_dir / "clips.json", study.cache_dir / "staged"
+    known = read_notes(notes_path)
+    names = run_parallel(_fingerprint, clips, "Checking clips")
+    notes = {name: known[name] for name in names if name in known}
+
+    unmeasured = {name: clip for name, clip in zip(names, clips, strict=True) if name not in notes}
+    levels = run_parallel(_measure, unmeasured.values(), "Measuring loudness")
+    notes |= {name: {"level": astuple(each)} for name, each in zip(unmeasured, levels, strict=True)}
+    write_notes(notes_path, notes)
+    loudness_lufs = _loudness(study, [Level(*notes[name]["level"]) for name in names])
+
+    shutil.rmtree(staging, ignore_errors=True)
+    try:
+        level = partial(_level, study.stimuli_dir, staging, loudness_lufs)
+        jobs = [(clip, notes[name]) for name, clip in zip(names, clips, strict=True)]
+        manifest = Manifest(study.stimuli_dir, tuple(run_parallel(level, jobs, "Levelling")))
+        _require_answers_unaffected(study, manifest)
+        written = _move_into_place(manifest, staging)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+    for name, clip in zip(names, manifest.stimuli, strict=True):
+        notes[name] |= {"lufs": loudness_lufs, "sha256": clip.sha256, "samples": clip.samples}
+    write_notes(notes_path, notes)
+    return manifest, written
+
+
+def _fingerprint(clip: Clip) -> str:
+    origin = clip.origin
+    treatment = (origin.rate_hz, origin.channels, origin.cutoff_hz, clip.rate_hz, clip.channels)
+    return fingerprint(file_sha256(origin.path), treatment)
+
+
+def _measure(clip: Clip) -> Level:
+    level = measure_level(clip.render())
+    if level is None:
+        raise AudioError(f"{clip.origin.path} is silent. Replace it, or remove that sentence.")
+    return level
+
+
+def _loudness(study: Study, levels: Sequence[Level]) -> float:
+    wanted_lufs = study.settings.stimuli.loudness_lufs
+    loudness_lufs = common_loudness(levels, wanted_lufs)
+    if loudness_lufs < wanted_lufs:
+        log.info(
+            "All clips are at %g LUFS, since one would clip at %g.", loudness_lufs, wanted_lufs
+        )
+    return loudness_lufs
+
+
+def _level(
+    folder: Path, staging: Path, loudness_lufs: float, job: tuple[Clip, Mapping[str, Any]]
+) -> Stimulus:
+    """A clip's manifest row. The clip is written to `staging` unless `folder` has it already."""
+    clip, note = job
+    path = clip_path(*clip.key)
+    if note.get("lufs") == loudness_lufs and is_intact(folder / path, note["sha256"]):
+        sha256, samples = note["sha256"], note["samples"]
+    else:
+        audio = clip.render().scaled(Level(*note["level"]).gain_to(loudness_lufs))
+        write_audio(staging / path, audio)
+        sha256, samples = file_sha256(staging / path), len(audio.samples)
+    return Stimulus(*clip.key, sha256, clip.rate_hz, clip.channels, samples, loudness_lufs)
+
+
+def _require_answers_unaffected(study: Study, manifest: Manifest) -> None:
+    hashes = {clip.key: clip.sha256 for clip in manifest.stimuli}
+    pinned = pinned_stimuli(study.store_url)
+    if changed := [clip_path(*key) for key, sha256 in pinned.items() if hashes.get(key) != sha256]:
+        raise StudyError(
+            f"{study.folder} has answers, and this build would change or remove what they refer "
+            f"to: {listed(changed, most=3)}. The stimuli are untouched. Undo the change, or start "
+            f"a new study: copy {study.file.name} to a new folder beside this one and build that."
+        )
+
+
+def _move_into_place(manifest: Manifest, staging: Path) -> int:
+    staged = [clip for clip in manifest.stimuli if (staging / clip.path).exists()]
+    # Only files that an earlier manifest lists are ours to delete.
+    with suppress(StudyError):
+        for clip in read_manifest(manifest.folder).stimuli:
+            if clip.key not in manifest.by_key:
+                _remove(manifest.folder, manifest.file(clip))
+    for clip in staged:
+        manifest.file(clip).parent.mkdir(parents=True, exist_ok=True)
+        (staging / clip.path).replace(manifest.file(clip))
+    write_manifest(manifest)
+    return len(staged)
+
+
+def _remove(folder: Path, clip: Path) -> None:
+    if clip.resolve().is_relative_to(folder.resolve()):
+        clip.unlink(missing_ok=True)
+        with suppress(OSError):  # the system's and the pair's folders go only once they are empty
+            clip.parent.rmdir()
+            clip.parent.parent.rmdir()

@@ -1,0 +1,122 @@
+"""A pair of speakers in a corpus, and which of their sentences train and which test."""
+
+import unicodedata
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from stimuli.corpus import find_recordings, match_recordings
+from stimuli.errors import CorpusError, listed, suggest
+from voxjury.settings import DEFAULT_TEST, MethodEntry, SentenceChoice
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One of our systems for one pair: its settings, and the recordings that it learns from."""
+
+    entry: MethodEntry
+    sources: tuple[Path, ...]
+    targets: tuple[Path, ...]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two speakers, the systems to train between them, and each test sentence's two files."""
+
+    source: str
+    target: str
+    recipes: tuple[Recipe, ...]
+    test: Mapping[str, tuple[Path, ...]]
+
+    @property
+    def name(self) -> str:
+        """The pair as folders and tables name it."""
+        return f"{self.source}-{self.target}"
+
+
+def split_pair(
+    speakers: Mapping[str, Path],
+    written: str,
+    entries: Sequence[MethodEntry],
+    test: SentenceChoice | None,
+) -> Pair:
+    """Divide the sentences of `source:target` so that no method trains on a test sentence.
+
+    Parallel training sentences are chosen without regard to the test, so that changing the test
+    cannot change a model.
+    """
+    corpus = next(iter(speakers.values())).parent
+    source, target = named(written.split(":"), speakers, f"{corpus} has no speaker")
+    folders = speakers[source], speakers[target]
+    common = match_recordings(*folders)
+    where = f"{folders[0]} and {folders[1]} have"
+    asked = named(test, common, f"{where} no common sentence") if isinstance(test, tuple) else []
+    held_out = {path for sentence in asked for path in common[sentence]}
+
+    recipes = []
+    for entry in entries:
+        if entry.parallel:
+            chosen = first_or_named(entry.train, common, where=where, what="train")
+            sides = [tuple(common[sentence][side] for sentence in chosen) for side in (0, 1)]
+        else:
+            sides = [_own_recordings(folder, entry.train, held_out) for folder in folders]
+        recipes.append(Recipe(entry, sides[0], sides[1]))
+
+    trained = {path for recipe in recipes for path in (*recipe.sources, *recipe.targets)}
+    unused = [sentence for sentence, paths in common.items() if trained.isdisjoint(paths)]
+    if overlap := sorted(set(asked) - set(unused)):
+        raise CorpusError(
+            f"{written} would train and test on {listed(overlap)}. Change `train` or `test`."
+        )
+    if len(unused) < (test if isinstance(test, int) else 1):
+        raise CorpusError(
+            f"{where} {len(common)} common sentences, and training leaves {len(unused)} to test. "
+            "Lower `train` or `test`."
+        )
+    tested = asked or unused[-(test if isinstance(test, int) else DEFAULT_TEST) :]
+    return Pair(source, target, tuple(recipes), {sentence: common[sentence] for sentence in tested})
+
+
+def first_or_named(
+    choice: SentenceChoice | None, sentences: Collection[str], *, where: str, what: str
+) -> list[str]:
+    """The first so many of `sentences`, those named, or all. `where` ends in "has" or "have"."""
+    if isinstance(choice, tuple):
+        return named(choice, sentences, f"{where} no common sentence")
+    if choice and choice > len(sentences):
+        raise CorpusError(
+            f"{where} only {len(sentences)} usable sentences, and `{what}` asks for {choice}. "
+            "Lower it."
+        )
+    return list(sentences)[:choice]
+
+
+def named(typed: Iterable[str], known: Collection[str], complaint: str) -> list[str]:
+    """Names as `known` spells them, each once, whatever letter case they were typed in."""
+    spelling = {_folded(name): name for name in known}
+    found = []
+    for name in typed:
+        if _folded(name) not in spelling:
+            raise CorpusError(f"{complaint} '{name}'. {suggest(name, known)}")
+        found.append(spelling[_folded(name)])
+    return list(dict.fromkeys(found))
+
+
+def _own_recordings(
+    folder: Path, choice: SentenceChoice | None, held_out: Collection[Path]
+) -> tuple[Path, ...]:
+    """One speaker's training files where the speakers read different sentences."""
+    own = {name: path for name, path in find_recordings(folder).items() if path not in held_out}
+    if isinstance(choice, tuple):
+        wanted = set(map(_folded, choice))
+        choice = tuple(name for name in own if _folded(name) in wanted)
+        if not choice:
+            raise CorpusError(
+                f"{folder} has none of the sentences in `train`. Name some of its own."
+            )
+    chosen = first_or_named(choice, own, where=f"{folder} has", what="train")
+    return tuple(own[name] for name in chosen)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip().casefold()
