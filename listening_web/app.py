@@ -1,0 +1,67 @@
+"""The WSGI application: its routes, its limits, its headers and its errors."""
+
+import logging
+
+from flask import Flask, Response, jsonify, request
+from werkzeug.exceptions import HTTPException
+
+from listening_web.answers import BadAnswerError
+from listening_web.listener_routes import listener_routes
+from listening_web.runtime import Runtime
+from stimuli.errors import LimitError, VoxjuryError
+
+MAX_REQUEST_BYTES = 256_000
+
+_HEADERS = (
+    (
+        "Content-Security-Policy",
+        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+        "img-src 'self'; media-src 'self'; base-uri 'none'; form-action 'self'; "
+        "frame-ancestors 'none'",
+    ),
+    ("Referrer-Policy", "no-referrer"),  # addresses hold crowd ids, or the dashboard's secret
+    ("X-Content-Type-Options", "nosniff"),
+    ("X-Robots-Tag", "noindex"),
+)
+
+_log = logging.getLogger(__name__)
+
+
+def create_app(runtime: Runtime) -> Flask:
+    """The listener's pages and the dashboard."""
+    app = Flask("listening_web.app", static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
+    app.register_blueprint(listener_routes(runtime))
+    app.get("/static/<version>/<path:name>")(runtime.assets.respond)
+    app.after_request(_with_headers)
+    app.register_error_handler(HTTPException, _refused)
+    app.register_error_handler(BadAnswerError, lambda error: _error(422, str(error)))
+    app.register_error_handler(LimitError, lambda error: _error(429, str(error)))
+    app.register_error_handler(VoxjuryError, _failed)
+    return app
+
+
+def _with_headers(response: Response) -> Response:
+    response.headers.extend(_HEADERS)
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
+
+
+def _refused(error: HTTPException) -> Response:
+    if error.code == 413:
+        return _error(413, f"The request is over the limit of {MAX_REQUEST_BYTES // 1000} kB.")
+    return _error(error.code or 500, error.description or error.name)
+
+
+def _failed(error: VoxjuryError) -> Response:
+    # The cause may name a system's file, so only the researcher's terminal gets it.
+    _log.error("%s", error)
+    return _error(503, "The study cannot go on just now. Please try again in a moment.")
+
+
+def _error(status: int, message: str) -> Response:
+    response = (
+        jsonify(error=message) if request.is_json else Response(message, mimetype="text/plain")
+    )
+    response.status_code = status
+    return response

@@ -1,0 +1,1 @@
+"""The Alembic scripts that bring a store up to `schema.VERSION`."""

@@ -1,0 +1,39 @@
+"""The sitting as a listener gets it, for the researcher, with nothing stored."""
+
+from flask import Blueprint, Response, jsonify, request
+
+from listening_web.answers import checked, move_after, parse_answer
+from listening_web.listener_routes import AUDIO_RULE
+from listening_web.runtime import Runtime, step_index
+from listening_web.states import plan_state, welcome_state
+
+
+def preview_routes(runtime: Runtime) -> Blueprint:
+    """The listener's three addresses again. The answered step's id carries the position."""
+    blueprint = Blueprint("preview", __name__)
+    site = runtime.site
+    plan = runtime.new_plan(0)
+    key = "preview"
+
+    @blueprint.get("/")
+    def page() -> Response:
+        return runtime.page(welcome_state(site, key, runtime.minutes), preview=True)
+
+    @blueprint.post("/answer")
+    def answer() -> Response:
+        given = parse_answer(request.get_data())
+        index = step_index(given.id, key, plan)
+        if index is None:
+            return jsonify(plan_state(site, key, plan, 0))
+        if not given.skip:
+            checked(given, plan.steps[index], site.design.tests, site.listening)
+        move = move_after(plan, index, given, site.listening)
+        return jsonify(plan_state(site, key, plan, move.step))
+
+    @blueprint.get(AUDIO_RULE)
+    def audio(key: str, index: int, slot: int) -> Response:
+        response = runtime.audio(key, plan, index, slot)
+        response.headers["Cache-Control"] = "no-store"  # the address outlives a change of study
+        return response
+
+    return blueprint

@@ -1,0 +1,75 @@
+"""What one server process keeps while it serves a site."""
+
+from functools import lru_cache
+
+from flask import Response, abort, render_template
+
+from listening_web.assets import Assets
+from listening_web.database import Database
+from listening_web.plans import make_plan, sitting_minutes
+from listening_web.roster import Roster
+from listening_web.site import Site
+from listening_web.sounds import Sounds
+from listening_web.states import State
+from listening_web.steps import Plan
+from listening_web.store import register
+from stimuli.errors import VoxjuryError
+
+_PLANS_KEPT = 4096
+
+
+class Runtime:
+    """The store, the sounds and the page, which the listeners' routes and the dashboard share."""
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.database = Database(site.store_url)
+        try:
+            self.registration = register(self.database, site.design, site.settings)
+        except VoxjuryError:
+            self.database.close()
+            raise
+        self.roster = Roster(self.database)
+        self.sounds = Sounds(site.design)
+        self.assets = Assets()
+        self.minutes = sitting_minutes(site.design, site.listening)
+        # A stored plan never changes, so processes need not tell each other anything.
+        self.stored_plan = lru_cache(_PLANS_KEPT)(self.roster.plan)
+
+    def close(self) -> None:
+        """Let go of the store."""
+        self.database.close()
+
+    def new_plan(self, place: int) -> Plan:
+        """The plan for a place in the design."""
+        return make_plan(self.site.design, self.site.listening, place)
+
+    def page(self, state: State, *, preview: bool = False) -> Response:
+        """The listener's page, showing `state`."""
+        site = self.site
+        html = render_template(
+            "listener.html",
+            title=site.title,
+            note=site.note,
+            texts=site.listening.texts,
+            state=state,
+            preview=preview,
+            static=self.assets.prefix(),
+        )
+        return Response(html)
+
+    def audio(self, key: str, plan: Plan, index: int, slot: int) -> Response:
+        """One sound of a plan, with the same headers as every other."""
+        try:
+            flac = self.sounds.blind(plan.steps[index], slot, f"{key}.{index}.{slot}")
+        except IndexError:
+            abort(404)
+        headers = {"Cache-Control": "private, max-age=86400, no-transform"}
+        return Response(flac, headers=headers, content_type="audio/flac")
+
+
+def step_index(step_id: str, key: str, plan: Plan) -> int | None:
+    """Which step of this listener's plan an answer's id names, if any."""
+    owner, _, number = step_id.partition(".")
+    named = owner == key and number.isdecimal() and len(number) < 10
+    return int(number) if named and int(number) < len(plan.steps) else None

@@ -1,0 +1,26 @@
+"""Everything that the site is given. It can be pickled, to reach other processes."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from listening_web.design import Design
+from listening_web.settings import ListeningSettings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Site:
+    """One study, as the server sees it."""
+
+    title: str
+    note: str | None
+    design: Design
+    listening: ListeningSettings
+    store_url: str
+    # The whole study file as JSON values. The store keeps them as they were at the first answer.
+    settings: Mapping[str, Any]
+    # From the ratings table to rows of test, system, versus, n, listeners, mean, ci_low, ci_high.
+    summarise: Callable[["pd.DataFrame"], "pd.DataFrame"]

@@ -1,0 +1,115 @@
+import json
+import re
+from functools import partial
+from itertools import product
+from random import Random
+
+import numpy as np
+
+from analysis.settings import AnalysisSettings
+from analysis.summary import summarise_ratings
+from listening_web.design import design_study
+from listening_web.scripted import attentive_answer, blind_answer
+from listening_web.settings import ListeningSettings, TestSettings
+from listening_web.site import Site
+from stimuli.audio import Audio, write_audio
+from stimuli.files import file_sha256
+from stimuli.kinds import KINDS
+from stimuli.manifest import Manifest, Stimulus, clip_path
+
+SYSTEMS = ("quokka", "narwhal", "axolotl")
+CONTROLS = ("reference", "source", "anchor35")
+EVERY_KIND = [{"kind": kind, "sentences": 2} for kind in KINDS]
+
+
+def listed_manifest(folder=None, *, pairs=("bdl-slt",), systems=SYSTEMS + CONTROLS, sentences=6):
+    """A manifest of three-second clips with no files behind it."""
+    names = [f"utterance{number:02d}" for number in range(sentences)]
+    clips = [
+        Stimulus(*key, "/".join(key), 16_000, 1, 48_000, -26.0)
+        for key in product(pairs, systems, names)
+    ]
+    return Manifest(folder, tuple(clips))
+
+
+def make_manifest(folder, **shape):
+    """Short noises, each of its own length, on disk."""
+    rng = np.random.default_rng(0)
+    clips = []
+    for clip in listed_manifest(**shape).stimuli:
+        path = folder / clip_path(*clip.key)
+        samples = int(rng.integers(1600, 3200))
+        write_audio(path, Audio.from_mono(rng.normal(0, 0.05, samples), 16_000))
+        clips.append(Stimulus(*clip.key, file_sha256(path), 16_000, 1, samples, -26.0))
+    return Manifest(folder, tuple(clips))
+
+
+def make_design(tests, manifest=None, seed=0):
+    tests = [TestSettings.parse(test) for test in tests]
+    return design_study(tests, manifest or listed_manifest(), seed)
+
+
+def make_site(manifest, store_url, tests=({"kind": "ab", "sentences": 2},), seed=0, **listening):
+    return Site(
+        title="Which is better?",
+        note="Scripted listeners only.",
+        design=make_design(tests, manifest, seed),
+        listening=ListeningSettings.parse(listening),
+        store_url=store_url,
+        settings={"seed": seed},
+        summarise=partial(summarise_ratings, settings=AnalysisSettings()),
+    )
+
+
+class Visitor:
+    """Acts as one browser, through Flask's test client."""
+
+    def __init__(self, app, runtime, query=""):
+        self.client = app.test_client()
+        self.runtime = runtime
+        self.query = query
+        self.rng = Random(0)
+        self.reload()
+
+    def reload(self):
+        page = self.client.get(f"/{self.query}")
+        self.state = json.loads(re.search(r'id="state-data">(.*?)</script>', page.text)[1])
+        return page
+
+    @property
+    def step(self):
+        return self.state["step"]
+
+    @property
+    def row(self):
+        return self.runtime.roster.find(key=self.step["id"].partition(".")[0])
+
+    @property
+    def plan(self):
+        return self.runtime.stored_plan(self.row.key)[1]
+
+    @property
+    def trial(self):
+        return self.plan.steps[self.row.step].trial
+
+    def good_answer(self):
+        if self.step["type"] == "welcome":
+            fields = blind_answer(self.step, self.rng)
+        else:
+            fields = attentive_answer(self.step, self.plan, self.runtime.site.design, self.rng)
+        return {"id": self.step["id"], "seconds": 1.5, **fields}
+
+    def post(self, body):
+        response = self.client.post(f"/answer{self.query}", json=body)
+        if response.status_code == 200:
+            self.state = response.json
+        return response
+
+    def answer(self, **changes):
+        return self.post(self.good_answer() | changes)
+
+    def go_to(self, step_type):
+        while self.step["type"] != step_type:
+            assert self.step["type"] not in ("done", "closed")
+            assert self.answer().status_code == 200
+        return self
