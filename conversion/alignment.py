@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from conversion.arrays import Floats, Indices
+from conversion.arrays import Indices
 from conversion.dtw import dtw
 from conversion.features import Features
 from conversion.label_formats import Phone
@@ -38,7 +38,7 @@ class AlignedPair:
         return self.path[both]
 
 
-def align(source: Utterance, target: Utterance, *, check: bool = True) -> AlignedPair:
+def align(source: Utterance, target: Utterance) -> AlignedPair:
     """Align two recordings, within their phones if both have labels."""
     if source.labels and target.labels:
         return _align_phones(source.features, target.features, source.labels, target.labels)
@@ -47,7 +47,7 @@ def align(source: Utterance, target: Utterance, *, check: bool = True) -> Aligne
 
 def align_features(source: Features, target: Features) -> AlignedPair:
     """Align by DTW over the whole of both."""
-    path = dtw(_centred(source), _centred(target))
+    path = dtw(source.centred_mcep, target.centred_mcep)
     return AlignedPair(source, target, path, path_segments(path, source.analysis.frame_ms))
 
 
@@ -61,7 +61,9 @@ def path_segments(path: Indices, frame_ms: float) -> Indices:
 
 def match_phones(source: Sequence[Phone], target: Sequence[Phone]) -> list[tuple[Phone, Phone]]:
     """The phones that correspond: equal ones, and one-for-one substitutes such as `ax` for `ah`."""
-    matcher = SequenceMatcher(None, *([p.name for p in side] for side in (source, target)), False)
+    matcher = SequenceMatcher(
+        None, [p.name for p in source], [p.name for p in target], autojunk=False
+    )
     return [
         pair
         for _, start, stop, other_start, other_stop in matcher.get_opcodes()
@@ -75,14 +77,7 @@ def _align_phones(source: Features, target: Features, ours: Labels, theirs: Labe
     frames = np.rint(np.reshape(times_s, (-1, 4)) * 1000 / source.analysis.frame_ms)
     segments = np.clip(frames, 0, np.repeat([len(source), len(target)], 2)).astype(np.intp)
     segments = segments[(segments[:, 1] > segments[:, 0]) & (segments[:, 3] > segments[:, 2])]
-    x, y = _centred(source), _centred(target)
+    x, y = source.centred_mcep, target.centred_mcep
     pieces = [dtw(x[a:b], y[c:d]) + np.array([a, c]) for a, b, c, d in segments]
     path = np.concatenate([np.empty((0, 2), np.intp), *pieces])
     return AlignedPair(source, target, path, segments, labelled=True)
-
-
-def _centred(features: Features) -> Floats:
-    """Feature vectors less their mean, which is most of what tells two voices apart."""
-    speech = features.mcep[features.voiced] if features.voiced.any() else features.mcep
-    centred: Floats = features.mcep - speech.mean(axis=0)
-    return centred

@@ -23,9 +23,18 @@ def squared_distances(rows: NDArray[np.floating], columns: NDArray[np.floating])
 def with_context(frames: Floats, offsets: range | tuple[int, ...]) -> Floats:
     """Each frame replaced by its neighbours at `offsets`, side by side. The ends are repeated."""
     neighbours = np.arange(len(frames))[:, np.newaxis] + np.array(offsets)
-    return frames[np.clip(neighbours, 0, len(frames) - 1)].reshape(len(frames), -1)
+    stacked: Floats = frames[np.clip(neighbours, 0, len(frames) - 1)]
+    return stacked.reshape(len(frames), -1)
 
 
 def blocks(length: int, size: int) -> list[slice]:
     """Slices of at most `size` that cover `range(length)` in order."""
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def block_means(frames: Floats, size: int) -> Floats:
+    """The mean of every `size` frames."""
+    starts = np.arange(0, len(frames), size)
+    counts = np.diff(starts, append=len(frames))
+    means: Floats = np.add.reduceat(frames, starts) / counts[:, np.newaxis]
+    return means

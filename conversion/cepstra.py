@@ -27,7 +27,8 @@ def cepstra_to_envelope(cepstra: Floats, bins: int, alpha: float) -> Floats:
 def _warped_cosines(bins: int, order: int, alpha: float) -> Floats:
     frequency = np.linspace(0, np.pi, bins)
     warped = frequency + 2 * np.arctan2(alpha * np.sin(frequency), 1 - alpha * np.cos(frequency))
-    return np.cos(np.outer(np.arange(order + 1), warped))
+    cosines: Floats = np.cos(np.outer(np.arange(order + 1), warped))
+    return cosines
 
 
 @cache

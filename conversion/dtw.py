@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from conversion.arrays import Floats, Indices, blocks, squared_distances
+from conversion.arrays import Floats, Indices, block_means, blocks, squared_distances
 from conversion.workers import one_blas_thread
 
 _MAX_FULL_CELLS = 4_000_000  # two sentences of 10 s each
@@ -41,23 +41,21 @@ def dtw(x: Floats, y: Floats) -> Indices:
     return _trace_back(totals, starts, len(y))
 
 
+def path_cost(x: Floats, y: Floats, path: Indices) -> float:
+    """The mean distance between the rows that a path pairs."""
+    return float(np.linalg.norm(x[path[:, 0]] - y[path[:, 1]], axis=1).mean())
+
+
 def _band(x: Floats, y: Floats) -> tuple[list[int], list[int]]:
     """For each row of `x`, the first column to search and the one after the last."""
     if len(x) * len(y) <= _MAX_FULL_CELLS:
         return [0] * len(x), [len(y)] * len(x)
-    coarse = dtw(_coarsened(x), _coarsened(y)) * _COARSENING
+    coarse = dtw(block_means(x, _COARSENING), block_means(y, _COARSENING)) * _COARSENING
     rows = np.arange(len(x))
     earlier = np.searchsorted(coarse[:, 0], rows - _BAND_FRAMES)
     later = np.searchsorted(coarse[:, 0], rows + _BAND_FRAMES, side="right") - 1
     starts = np.maximum(coarse[earlier, 1] - _COARSENING, 0)
     return starts.tolist(), np.minimum(coarse[later, 1] + 2 * _COARSENING, len(y)).tolist()
-
-
-def _coarsened(frames: Floats) -> Floats:
-    starts = np.arange(0, len(frames), _COARSENING)
-    counts = np.diff(starts, append=len(frames))
-    means: Floats = np.add.reduceat(frames, starts) / counts[:, np.newaxis]
-    return means
 
 
 def _trace_back(totals: list[Floats], starts: list[int], columns: int) -> Indices:

@@ -78,6 +78,13 @@ class Features:
         """Coefficients c1 to `analysis.order`: the papers' feature vectors."""
         return self.cepstra[:, 1 : self.analysis.order + 1]
 
+    @property
+    def centred_mcep(self) -> Floats:
+        """The feature vectors less their voiced mean, which is most of what tells voices apart."""
+        speech = self.mcep[self.voiced] if self.voiced.any() else self.mcep
+        centred: Floats = self.mcep - speech.mean(axis=0)
+        return centred
+
     def with_voiced_mcep(self, mcep: Floats) -> Self:
         """New feature vectors for the voiced frames. The finer coefficients are dropped."""
         cepstra = self.cepstra[:, : self.analysis.order + 1].copy()

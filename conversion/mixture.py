@@ -139,4 +139,4 @@ def _cluster(frames: Floats, clusters: int, rng: np.random.Generator) -> Floats:
         members = np.eye(len(centres))[squared_distances(frames, centres).argmin(axis=1)]
         members = members[:, members.any(axis=0)]
         centres = members.T @ frames / members.sum(axis=0)[:, np.newaxis]
-    return members
+    return np.asarray(members, np.float64)

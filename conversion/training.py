@@ -6,10 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from conversion.alignment import AlignedPair, align
+from conversion.alignment import AlignedPair
 from conversion.arrays import Floats
 from conversion.features import Features
 from conversion.measures import voiced_variance
+from conversion.mismatch import align_sentences
 from conversion.pitch import PitchStatistics
 from conversion.recordings import Utterance
 from conversion.settings import ConversionOptions
@@ -75,7 +76,7 @@ def prepare_training(
     """Align each source recording with the target's recording of the same sentence."""
     if not options.labels:
         sources = [replace(source, labels=None) for source in sources]
-    training = TrainingSet.of(run(_align_both, zip(sources, targets, strict=True), "Aligning"))
+    training = TrainingSet.of(align_sentences(sources, targets, run=run))
     if training.voiced_frames < LEAST_VOICED_FRAMES:
         raise ModelError(
             f"{sources[0].path.parent} and {targets[0].path.parent} have only "
@@ -83,7 +84,3 @@ def prepare_training(
             f"{LEAST_VOICED_FRAMES}. Add recordings: five to ten sentences is usual."
         )
     return training
-
-
-def _align_both(sentence: tuple[Utterance, Utterance]) -> AlignedPair:
-    return align(*sentence)

@@ -27,6 +27,8 @@ POSTPROCESS_CUTOFF_HZ = 5000
 
 _BLOCK_FRAMES = 3000
 _PITCH_MARGIN_MS = 500
+_DIO_RATE_HZ = 8000  # DIO looks only at the fundamental; StoneMask then sees the full rate
+_SHORT_FFT_FLOOR_HZ = 100.0  # a still shorter FFT would not hold the finest cepstra
 _JOIN_MARGIN_MS = 60  # longer than one pulse's response
 _CROSSFADE_MS = 10
 _BAND_HZ = 3000  # D4C measures at multiples of this, and interpolates the rest in dB
@@ -54,40 +56,45 @@ def prepare(audio: Audio, rate_hz: int) -> Floats:
 
 def track_pitch(signal: Floats, analysis: Analysis, *, refine: bool = True) -> Floats:
     """F0 in each frame, within the analysis's range, or 0. `refine` follows DIO with StoneMask."""
-    rate_hz, floor_hz, ceiling_hz = (
-        analysis.rate_hz,
-        analysis.pitch_floor_hz,
-        analysis.pitch_ceiling_hz,
-    )
-    tracker = pyworld.harvest if analysis.pitch_tracker == "harvest" else pyworld.dio
     hop = _hop_samples(analysis)
     margin = round(_PITCH_MARGIN_MS / analysis.frame_ms)
     f0_hz = np.zeros(int(len(signal) / hop) + 1)
     for block in blocks(len(f0_hz), _BLOCK_FRAMES):
         first = max(block.start - margin, 0)
         piece = signal[round(first * hop) : round((block.stop + margin) * hop)]
-        found, times_s = tracker(
-            piece, rate_hz, floor_hz, ceiling_hz, frame_period=analysis.frame_ms
-        )
-        if refine and tracker is pyworld.dio:
-            found = pyworld.stonemask(piece, found, times_s, rate_hz)
-        found = found[block.start - first : block.stop - first]
+        found = _track_block(piece, analysis, refine)[block.start - first : block.stop - first]
         f0_hz[block.start : block.start + len(found)] = found
     # StoneMask may step below the floor, where CheapTrick's window would no longer fit.
-    return np.where(f0_hz > 0, np.clip(f0_hz, floor_hz, ceiling_hz), 0.0)
+    return np.clip(f0_hz, analysis.pitch_floor_hz, analysis.pitch_ceiling_hz) * (f0_hz > 0)
+
+
+def _track_block(signal: Floats, analysis: Analysis, refine: bool) -> Floats:
+    rate_hz = analysis.rate_hz
+    search = (signal, rate_hz, analysis.pitch_floor_hz, analysis.pitch_ceiling_hz)
+    f0_hz: Floats
+    if analysis.pitch_tracker == "harvest":
+        f0_hz, _ = pyworld.harvest(*search, frame_period=analysis.frame_ms)
+        return f0_hz
+    decimation = rate_hz // _DIO_RATE_HZ
+    f0_hz, times_s = pyworld.dio(*search, frame_period=analysis.frame_ms, speed=decimation)
+    return pyworld.stonemask(signal, f0_hz, times_s, rate_hz) if refine else f0_hz
 
 
 @one_blas_thread
 def analyse_envelope(signal: Floats, analysis: Analysis) -> Features:
     """Pitch and mel-cepstra of a `prepare`d signal."""
+    rate_hz = analysis.rate_hz
     f0_hz = track_pitch(signal, analysis)
-    times_s = np.arange(len(f0_hz)) * analysis.frame_ms / 1000
+    # CheapTrick's window is three periods long, so only the lowest frames need the longer FFT.
+    short = _fft_size(rate_hz, _SHORT_FFT_FLOOR_HZ)
+    is_low = (f0_hz > 0) & (f0_hz <= pyworld.get_cheaptrick_f0_floor(rate_hz, short) + 1)
     cepstra = np.empty((len(f0_hz), analysis.full_order + 1))
-    for block in blocks(len(f0_hz), _BLOCK_FRAMES):
-        envelope = pyworld.cheaptrick(
-            signal, f0_hz[block], times_s[block], analysis.rate_hz, fft_size=_fft_size(analysis)
-        )
-        cepstra[block] = envelope_to_cepstra(envelope, analysis.full_order, analysis.alpha)
+    for chosen, size in ((~is_low, short), (is_low, _fft_size(rate_hz, analysis.pitch_floor_hz))):
+        frames = np.flatnonzero(chosen)
+        for at in (frames[block] for block in blocks(len(frames), _BLOCK_FRAMES)):
+            times_s = at * analysis.frame_ms / 1000
+            envelope = pyworld.cheaptrick(signal, f0_hz[at], times_s, rate_hz, fft_size=size)
+            cepstra[at] = envelope_to_cepstra(envelope, analysis.full_order, analysis.alpha)
     return Features(analysis, f0_hz, cepstra)
 
 
@@ -98,7 +105,7 @@ def analyse_aperiodicity(signal: Floats, features: Features) -> Floats:
     inside_run = with_context(np.pad(features.f0_hz, 1), (-1, 1))[1:-1].all(axis=1)
     frames = np.arange(len(features))
     measured = frames[voiced & ((frames % step == 0) | ~inside_run)]
-    fft_size = _fft_size(analysis)
+    fft_size = _fft_size(analysis.rate_hz, _SHORT_FFT_FLOOR_HZ)  # of D4C's output, not its work
     bins = np.rint(_bands_hz(analysis.rate_hz) * fft_size / analysis.rate_hz).astype(int)
     aperiodicity = np.zeros((len(features), len(bins)))
     for block in blocks(len(measured), _BLOCK_FRAMES):
@@ -159,7 +166,7 @@ def _synthesise_block(features: Features, frame_ms: float) -> Floats:
     if len(features) < 2 or not np.isfinite(features.cepstra.sum() + features.f0_hz.sum()):
         raise ValueError("synthesis needs two or more frames of finite features")
     analysis = features.analysis
-    bins = _fft_size(analysis) // 2 + 1
+    bins = _fft_size(analysis.rate_hz, analysis.pitch_floor_hz) // 2 + 1
     f0_hz = np.clip(features.f0_hz, LOWEST_PITCH_HZ, HIGHEST_PITCH_HZ) * features.voiced
     envelope = cepstra_to_envelope(features.cepstra, bins, analysis.alpha)
     ratio = _aperiodic_ratio(features.aperiodicity, bins, analysis.rate_hz)
@@ -183,10 +190,11 @@ def _bands_hz(rate_hz: int) -> Floats:
     return np.arange(pyworld.get_num_aperiodicities(rate_hz) + 1.0) * _BAND_HZ
 
 
-def _fft_size(analysis: Analysis) -> int:
-    """One size for every WORLD call; left alone, CheapTrick and D4C can choose differently."""
-    floor_hz = min(analysis.pitch_floor_hz - 1, pyworld.default_f0_floor)
-    return int(pyworld.get_cheaptrick_fft_size(analysis.rate_hz, floor_hz))
+def _fft_size(rate_hz: int, pitch_floor_hz: float) -> int:
+    """The FFT that holds three periods of any pitch down to the floor, with a hertz to spare."""
+    return int(
+        pyworld.get_cheaptrick_fft_size(rate_hz, min(pitch_floor_hz, _SHORT_FFT_FLOOR_HZ) - 1)
+    )
 
 
 def _hop_samples(analysis: Analysis) -> float:

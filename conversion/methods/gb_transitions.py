@@ -52,11 +52,12 @@ class Transitions:
         spread = self._low_rank_product if len(self.scales) else self._exact_product(grid)
         totals = spread(np.ones((1, len(grid)), np.float32))  # eq. 16's denominator
         inverse_totals = 1 / np.maximum(totals, np.exp(np.float32(-0.5)))
-        return lambda weights: spread(weights * inverse_totals)
+        return lambda weights: spread(np.multiply(weights, inverse_totals, dtype=np.float32))
 
     def _low_rank_product(self, weights: Floats32) -> Floats32:
         product: Floats32 = (weights @ self.basis.T * self.scales) @ self.basis
-        return np.maximum(product, _LEAST_PRIOR / product.shape[1], out=product)
+        np.maximum(product, _LEAST_PRIOR / product.shape[1], out=product)
+        return product
 
     def _exact_product(self, grid: Floats32) -> Callable[[Floats32], Floats32]:
         parts = blocks(len(grid), max(_BLOCK_CELLS // len(grid), 1))
