@@ -6,6 +6,7 @@ from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from listening_web.answers import BadAnswerError
+from listening_web.dashboard import dashboard_routes
 from listening_web.listener_routes import listener_routes
 from listening_web.runtime import Runtime
 from stimuli.errors import LimitError, VoxjuryError
@@ -32,6 +33,7 @@ def create_app(runtime: Runtime) -> Flask:
     app = Flask("listening_web.app", static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.register_blueprint(listener_routes(runtime))
+    app.register_blueprint(dashboard_routes(runtime))
     app.get("/static/<version>/<path:name>")(runtime.assets.respond)
     app.after_request(_with_headers)
     app.register_error_handler(HTTPException, _refused)

@@ -6,6 +6,7 @@ from flask import Response, abort, render_template
 
 from listening_web.assets import Assets
 from listening_web.database import Database
+from listening_web.live import LiveResults
 from listening_web.plans import make_plan, sitting_minutes
 from listening_web.roster import Roster
 from listening_web.site import Site
@@ -32,12 +33,14 @@ class Runtime:
         self.roster = Roster(self.database)
         self.sounds = Sounds(site.design)
         self.assets = Assets()
+        self.live = LiveResults(site)
         self.minutes = sitting_minutes(site.design, site.listening)
         # A stored plan never changes, so processes need not tell each other anything.
         self.stored_plan = lru_cache(_PLANS_KEPT)(self.roster.plan)
 
     def close(self) -> None:
-        """Let go of the store."""
+        """Let go of the store, and end the dashboard's helper."""
+        self.live.close()
         self.database.close()
 
     def new_plan(self, place: int) -> Plan:
