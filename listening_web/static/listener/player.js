@@ -134,25 +134,24 @@ export class Player {
       buffer: excerpt(buffer, first, frames),
       loop: this.#loop !== null,
     });
-    const fader = new GainNode(context);
-    fader.connect(context.destination);
-
-    // The slow work is done by now, so the clock is fresh when it is read.
     const previous = this.#voice;
-    this.stop();
+    const joinsMidway = previous !== null && keepPosition;
+    // A node for each fade, since two curves that overlap on one parameter are an error.
+    const riser = new GainNode(context, { gain: joinsMidway ? 0 : 1 });
+    const fader = new GainNode(context);
+    source.connect(riser).connect(fader).connect(context.destination);
+
+    // From here to the last fade nothing slow may happen: on a busy device it would leave a gap.
+    const timeS = soon(context);
+    const dueS = previous ? timeS + FADE_S : Math.max(timeS, this.#silentFromS);
     // Whole frames, or the source would interpolate between samples and dull the sound.
-    const dueS = previous ? this.#silentFromS : Math.max(this.#silentFromS, soon(context));
     const startS = Math.round(dueS * rateHz) / rateHz;
-    const position = previous && keepPosition ? this.#positionAt(previous, startS) : from;
+    const position = joinsMidway ? this.#positionAt(previous, startS) : from;
     const offset = Math.round(position * buffer.length) - first;
-    const offsetS = offset > 1 && offset < frames ? offset / rateHz : 0;
-    if (offsetS > 0) {
-      // A node of its own, since two curves that overlap on one parameter are an error.
-      const riser = new GainNode(context, { gain: 0 });
-      riser.gain.setValueCurveAtTime(FADE_IN, startS, FADE_S);
-      source.connect(riser).connect(fader);
-    } else source.connect(fader);
+    const offsetS = joinsMidway && offset > 0 && offset < frames ? offset / rateHz : 0;
     source.start(startS, offsetS);
+    if (joinsMidway) riser.gain.setValueCurveAtTime(FADE_IN, startS, FADE_S);
+    if (previous) this.#fadeOut(previous, timeS);
 
     const lengthS = frames / rateHz;
     const voice = { clip, source, fader, startS, fromS: first / rateHz, lengthS, offsetS };
@@ -167,15 +166,7 @@ export class Player {
   }
 
   stop() {
-    if (!this.#voice) return;
-    const { clip, source, fader } = this.#voice;
-    const timeS = soon(source.context);
-    fader.gain.setValueCurveAtTime(FADE_OUT, timeS, FADE_S);
-    // Long after the fade: one that reaches the audio thread late must still run to its end.
-    source.stop(timeS + 0.5);
-    this.#heard[clip].push(...spansPlayed(this.#voice, timeS));
-    this.#silentFromS = timeS + FADE_S;
-    this.#voice = null;
+    if (this.#voice) this.#fadeOut(this.#voice, soon(this.#voice.source.context));
   }
 
   /** Stops because the sound was cut off. A clip that was not yet heard must be heard anew. */
@@ -191,6 +182,19 @@ export class Player {
   loop(region) {
     this.#loop = region;
     if (this.#voice) this.play(this.#voice.source.context, this.#voice.clip, true);
+  }
+
+  /**
+   * @param {Voice} voice
+   * @param {number} timeS
+   */
+  #fadeOut(voice, timeS) {
+    voice.fader.gain.setValueCurveAtTime(FADE_OUT, timeS, FADE_S);
+    // Long after the fade: one that reaches the audio thread late must still run to its end.
+    voice.source.stop(timeS + 0.5);
+    this.#heard[voice.clip].push(...spansPlayed(voice, timeS));
+    this.#silentFromS = timeS + FADE_S;
+    this.#voice = null;
   }
 
   /**
