@@ -47,6 +47,7 @@ TABLE_1_OF_2011 = {"gmm": (6.2, 0.1), "cgmm": (7.3, 0.9)}
 _RX_DB = (0.3, 0.5, 1.0, 1.5, 2.0, 3.0)
 FIGURE_2: dict[str, tuple[float, ...]] = {"rx_db": _RX_DB, "ry_medians": (0.5, 1.0, 2.0)}
 FIGURE_3: dict[str, tuple[float, ...]] = {"rx_db": _RX_DB, "tau": (0, 1, 2)}
+SWEPT_SENTENCES = 20  # a small R_y needs the exact transitions, which are slow
 
 # Ten sentences for each listener, as in both papers, and one more to practise on.
 LISTENING_SENTENCES = 11

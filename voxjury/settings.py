@@ -100,7 +100,7 @@ class ConversionSettings(ConversionOptions):
         min_length=1, description='Who is converted to whom, as `["bdl:slt"]`.'
     )
     methods: tuple[Annotated[MethodEntry, BeforeValidator(_as_entry)], ...] = Field(
-        PAPER_METHODS,  # type: ignore[arg-type]
+        PAPER_METHODS,
         validate_default=True,
         description="Method names, or tables that give one its own name and settings. May be "
         "empty, to take only the references and sources of your own systems from the corpus.",

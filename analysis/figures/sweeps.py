@@ -41,19 +41,19 @@ def sweep_figure(points: pd.DataFrame, varied: Sequence[str]) -> Figure:
         ):
             label = ", ".join(map(_setting, held, values))
             axes.plot(
-                "ngv",
-                "nd",
-                data=line,
+                line["ngv"],
+                line["nd"],
                 color=look.colour,
                 marker=look.marker,
                 linestyle=dashes,
                 label=label,
             )
-        for row in lines[0][1].to_dict("records"):
+        leftmost = min((line for _, line in lines), key=lambda line: line["ngv"].mean())
+        for row in leftmost.to_dict("records"):
             axes.annotate(
                 _value(row[along]),
                 (row["ngv"], row["nd"]),
-                xytext=(-4, 4),
+                xytext=(0, 6),
                 textcoords="offset points",
                 ha="right",
                 color=MUTED,
@@ -65,7 +65,7 @@ def sweep_figure(points: pd.DataFrame, varied: Sequence[str]) -> Figure:
         axes.grid()
     if held:
         figure.legend(
-            *axes.get_legend_handles_labels(), loc="outside lower center", ncols=2 * across
+            *axes.get_legend_handles_labels(), loc="outside lower center", ncols=3 * across
         )
     return figure
 

@@ -2,17 +2,14 @@
 
 import logging
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
 
 import voxjury
 from stimuli.errors import VoxjuryError
+from voxjury.cli import analysis, conversion, measure, papers, site, studies
 from voxjury.packages import PACKAGES
-
-_AREAS = ("studies", "site", "analysis", "conversion", "measure", "papers")
 
 
 class _Refusal(click.ClickException):
@@ -71,7 +68,6 @@ def main(context: click.Context) -> None:
             logger.removeHandler(notices)
 
 
-for _area in _AREAS:
-    if find_spec(f"voxjury.cli.{_area}"):
-        for _command in import_module(f"voxjury.cli.{_area}").COMMANDS:
-            main.add_command(_command)
+for _area in (studies, site, analysis, conversion, measure, papers):
+    for _command in _area.COMMANDS:
+        main.add_command(_command)

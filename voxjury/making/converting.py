@@ -7,6 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from conversion.alignment import AlignedPair
 from conversion.features import Analysis
 from conversion.labels import find_labels
 from conversion.measures import LOW_ORDERS, ngv, score
@@ -17,7 +18,7 @@ from conversion.vocoder import synthesise
 from stimuli.audio import PEAK_CEILING, Audio, audio_info, write_audio
 from stimuli.files import file_sha256
 from stimuli.systems import REFERENCE, SOURCE, VOCODED
-from voxjury.making.experiment import Attempt, analyses, attempt_sentence, fit_systems
+from voxjury.making.experiment import Attempt, align_tests, analyses, fit_systems
 from voxjury.making.inventory import converted_path
 from voxjury.making.ledger import fingerprint, recall, record
 from voxjury.making.pairs import Pair, Recipe
@@ -114,23 +115,20 @@ def _train(
 def _convert(study: Study, pair: Pair, outputs: Sequence[_Output]) -> None:
     systems = dict.fromkeys(output.system for output in outputs)
     models = {system: load_model(_model_path(study, pair, system)) for system in systems}
-    by_sentence: dict[str, list[_Output]] = {}
-    for output in outputs:
-        by_sentence.setdefault(output.sentence, []).append(output)
-    jobs = [(pair.test[name], each) for name, each in by_sentence.items()]
-    convert = partial(_convert_sentence, models, study.features_dir)
-    run_parallel(convert, jobs, f"Converting {pair.name}")
+    aligned = align_tests(pair, [*models.values()], cache=study.features_dir, for_synthesis=True)
+    truths = {
+        (system, sentence): truth
+        for system, each in zip(models, aligned, strict=True)
+        for sentence, truth in zip(pair.test, each, strict=True)
+    }
+    jobs = [(models[out.system], truths[out.system, out.sentence], out) for out in outputs]
+    run_parallel(_convert_sentence, jobs, f"Converting {pair.name}")
 
 
-def _convert_sentence(
-    models: Mapping[str, Model], features_dir: Path, job: tuple[Sequence[Path], Sequence[_Output]]
-) -> None:
-    files, outputs = job
-    wanted = [models[output.system] for output in outputs]
-    attempts = attempt_sentence(wanted, files, cache=features_dir, for_synthesis=True)
-    for output, attempt in zip(outputs, attempts, strict=True):
-        audio = attempt.model.synthesise(attempt.converted)
-        _keep(output, audio, _measures(output.system, attempt))
+def _convert_sentence(job: tuple[Model, AlignedPair, _Output]) -> None:
+    model, truth, output = job
+    attempt = Attempt(model, truth, model.convert(truth.source))
+    _keep(output, model.synthesise(attempt.converted), _measures(output.system, attempt))
 
 
 def _measures(system: str, attempt: Attempt) -> dict[str, Row]:

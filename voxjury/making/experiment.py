@@ -1,15 +1,17 @@
 """Training a pair's systems and trying them on its test sentences, with no work done twice."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache as once
 from functools import partial
 from pathlib import Path
 
-from conversion.alignment import AlignedPair, align
+from conversion.alignment import AlignedPair
 from conversion.features import Analysis, Features
 from conversion.measures import Scores, score
 from conversion.measures import recipe as measuring_recipe
 from conversion.methods.table import method_class
+from conversion.mismatch import align_sentences
 from conversion.model import Model, fit_model
 from conversion.recordings import choose_analysis, load_utterance, working_rate
 from conversion.settings import MethodSettings
@@ -77,15 +79,20 @@ def analyses(pair: Pair, recipe: Recipe, cache: Path) -> list[Analysis]:
     ]
 
 
-def attempt_sentence(
-    models: Sequence[Model], files: Sequence[Path], *, cache: Path, for_synthesis: bool = False
-) -> Iterator[Attempt]:
-    """Each model's attempt at the sentence whose source and target recordings are `files`."""
-    truths: dict[tuple[Analysis, Analysis, bool], AlignedPair] = {}
-    for model in models:
-        labels = model.settings.labels
-        if (key := (model.source, model.target, labels)) not in truths:
-            load = partial(load_utterance, labels=labels, cache=cache)
-            source = load(files[0], model.source, for_synthesis=for_synthesis)
-            truths[key] = align(source, load(files[1], model.target))
-        yield Attempt(model, truths[key], model.convert(truths[key].source))
+def align_tests(
+    pair: Pair, models: Sequence[Model], *, cache: Path, for_synthesis: bool = False
+) -> list[list[AlignedPair]]:
+    """For each model, the test sentences as it analyses them: aligned, and checked to match."""
+    sources, targets = zip(*pair.test.values(), strict=True)
+
+    @once
+    def aligned(source: Analysis, target: Analysis, labels: bool) -> list[AlignedPair]:
+        load = partial(load_utterance, labels=labels, cache=cache)
+        load_source = partial(load, analysis=source, for_synthesis=for_synthesis)
+        return align_sentences(
+            run_parallel(load_source, sources, f"Analysing {pair.source}"),
+            run_parallel(partial(load, analysis=target), targets, f"Analysing {pair.target}"),
+            run=run_parallel,
+        )
+
+    return [aligned(model.source, model.target, model.settings.labels) for model in models]

@@ -135,7 +135,7 @@ def _keyed(pair: str, by_sentence: Mapping[str, Mapping[str, Origin]]) -> dict[K
     """A pair's origins by key, with the anchors that its references allow and it lacks."""
     rates_hz = [each[REFERENCE].rate_hz for each in by_sentence.values() if REFERENCE in each]
     anchors = anchors_for(min(rates_hz, default=0))
-    keyed = {}
+    keyed: dict[Key, Origin] = {}
     for sentence, origins in by_sentence.items():
         keyed |= {(pair, system, sentence): origin for system, origin in origins.items()}
         for anchor in anchors:

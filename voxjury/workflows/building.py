@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from listening_web.design import design_study
 from listening_web.plans import listener_minutes
+from listening_web.store import require_same_tests
 from stimuli.errors import StudyError
 from stimuli.manifest import Manifest
 from stimuli.tables import write_csv
@@ -46,7 +47,9 @@ def build(study: str | Path, *, cluster: str | None = None) -> Build:
     settings = loaded.settings
     inventory = take_inventory(loaded)
     if settings.tests:  # a mistake in them should show before the long work, not after it
-        for notice in design_study(settings.tests, inventory.forecast(), settings.seed).notices:
+        design = design_study(settings.tests, inventory.forecast(), settings.seed)
+        require_same_tests(loaded.store_url, design)
+        for notice in design.notices:
             log.warning("%s", notice)
 
     measures: list[dict[str, Any]] = []

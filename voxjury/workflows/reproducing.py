@@ -141,7 +141,9 @@ def _paper_of_2016(bench: _Bench, cast: Mapping[str, str], made: Reproduction) -
     )
     made.tables.append(_table_of_2016(4, "with variance enhancement", papers.TABLE_4, ours, bench))
 
-    settings = bench.settings(next(iter(cast.values())), ["gb"], train=most, tau=1)
+    lead = next(iter(cast.values()))
+    test = min(papers.SWEPT_SENTENCES, bench.left_to_test(lead, most))
+    settings = bench.settings(lead, ["gb"], train=most, test=test, tau=1)
     for name, vary in (("2016-fig-2", papers.FIGURE_2), ("2016-fig-3", papers.FIGURE_3)):
         swept = run_sweep(bench.speakers, settings, vary, seed=_SEED, cache=bench.cache)
         made.figures[name] = swept.figure
