@@ -1,5 +1,3 @@
-import struct
-
 import numpy as np
 import pytest
 import soundfile
@@ -8,7 +6,7 @@ from hypothesis import strategies as st
 
 from stimuli.audio import Audio, read_audio, wav_bytes, write_audio
 from stimuli.errors import AudioError, LimitError, VoxjuryError
-from tests.stimuli.helpers import tone, write_tone
+from tests.stimuli.helpers import tone, write_sparse_wav, write_tone
 
 
 @pytest.mark.parametrize(
@@ -52,18 +50,6 @@ def test_text_in_place_of_audio_is_named(tmp_path):
     (tmp_path / "a.wav").write_text("version 1 of a pointer file")
     with pytest.raises(AudioError, match=r"a\.wav cannot be read as audio"):
         read_audio(tmp_path / "a.wav")
-
-
-def write_sparse_wav(path, *, seconds, rate_hz=16000, channels=1):
-    size = seconds * rate_hz * channels * 2
-    form = struct.pack(
-        "<IHHIIHH", 16, 1, channels, rate_hz, rate_hz * channels * 2, channels * 2, 16
-    )
-    with path.open("wb") as file:
-        file.write(b"RIFF" + struct.pack("<I", size + 36) + b"WAVEfmt " + form)
-        file.write(b"data" + struct.pack("<I", size))
-        file.truncate(size + 44)
-    return path
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,48 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import voxjury
+from scripts.write_reference import DOCS, SECTIONS, current_pages
+from voxjury.settings import StudySettings
+
+PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
+
+
+def test_the_reference_is_up_to_date():
+    for path, text in current_pages().items():
+        assert path.read_text(encoding="utf-8") == text, "Run scripts/write_reference.py"
+
+
+def test_every_setting_is_documented():
+    tables = StudySettings.model_json_schema()["$defs"]
+    assert set(tables) <= {model.__name__ for model in SECTIONS.values()}
+    fields = [item for model in SECTIONS.values() for item in model.model_fields.items()]
+    assert [name for name, field in fields if not field.description] == []
+
+
+def test_every_function_is_documented_and_loads():
+    page = (DOCS / "python-api.md").read_text(encoding="utf-8")
+    for name in dir(voxjury):
+        assert re.search(rf"[`.]{name}`", page)
+        assert getattr(voxjury, name).__doc__
+
+
+def anchors(path: Path):
+    headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    for file, anchor in links:
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name}" not in readme] == []
