@@ -74,15 +74,16 @@ def test_the_dashboards_pages(serve, visit, audit):
     server = serve(quick_test("mushra-quality", sentences=2), quick_test("ab"))
     visit(server.url).go_to("done", {"zebrafinch": 70, "quokka": 40})
     visit(server.url).go_to("trial")
-    page = visit(server.dashboard_url).page
-    links = page.get_by_role("link").evaluate_all(
-        "links => links.filter((link) => !link.hasAttribute('download')).map((link) => link.href)"
-    )
-    pages = {link.partition("#")[0] for link in links if link.startswith(server.dashboard_url)}
-    assert len(pages) >= 3
-    for url in sorted(pages):
+    page = visit(None).page
+    pages = [server.dashboard_url]
+    for url in pages:  # grows with each page's links
         page.goto(url)
         audit(page)
+        for link in page.evaluate("[...document.links].map((link) => link.origin + link.pathname)"):
+            if link.startswith(pages[0]) and not link.endswith(".csv") and link not in pages:
+                pages.append(link)
+    names = {url.removeprefix(pages[0]) for url in pages}
+    assert names >= {"", "listeners", "preview/", "withdraw-1"}
 
 
 def test_seven_clips_need_no_scrolling_on_a_laptop(serve, visit):

@@ -133,6 +133,12 @@ def test_equal_lengths_keep_the_position(render):
     assert seconds_in(left[after]) == pytest.approx((after - start) / RATE_HZ, abs=1 / RATE_HZ)
 
 
+def test_a_switch_in_the_closing_silence_starts_the_next_clip_afresh(render):
+    presses = [(0, "play", 0), (1.9, "play", 1)]
+    _, _, heard = render([ramp(2), -ramp(2)], presses, 4.5, switching="keep")
+    assert heard == [1, 1]
+
+
 def test_unequal_lengths_restart_and_nothing_is_cut(render):
     presses = [(0, "play", 0), (2.3, "play", 1)]
     left, _, heard = render([ramp(2.6), -ramp(2)], presses, 5, switching="auto")

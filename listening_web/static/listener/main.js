@@ -66,18 +66,22 @@ function refresh() {
   // Not `disabled`: a press on the button must still be able to say what is missing.
   const blocked = String(Boolean(missing));
   if (next.ariaDisabled !== blocked) next.ariaDisabled = blocked;
-  content.inert = saving;
+}
+
+/** @param {boolean} busy While an answer is on its way, it cannot be changed. */
+function setSaving(busy) {
+  saving = busy;
+  for (const part of content.querySelectorAll(".card, .fields")) part.toggleAttribute("inert", busy);
+  refresh();
 }
 
 /** @param {Answer} answer */
 async function send(answer) {
-  saving = true;
   current.view.deck?.stop();
-  refresh();
+  setSaving(true);
   const reply = await save(answer, () => warn(texts.saving_failed));
-  saving = false;
+  setSaving(false);
   warn();
-  refresh();
   if ("state" in reply) {
     const { step } = reply.state;
     show(reply.state);

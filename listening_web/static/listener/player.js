@@ -135,7 +135,9 @@ export class Player {
       loop: this.#loop !== null,
     });
     const previous = this.#voice;
-    const joinsMidway = previous !== null && keepPosition;
+    // Someone who waited for the last word wants the next clip, and not its closing silence.
+    const nearlyOver = !this.#loop && this.position > HEARD_SHARE;
+    const joinsMidway = previous !== null && keepPosition && !nearlyOver;
     // A node for each fade, since two curves that overlap on one parameter are an error.
     const riser = new GainNode(context, { gain: joinsMidway ? 0 : 1 });
     const fader = new GainNode(context);
