@@ -4,10 +4,17 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from listening_web.admission import DROPPED_OUT, silent_since
 from listening_web.database import Database
-from listening_web.roster import Listener, has_dropped_out
+from listening_web.roster import Listener
 from listening_web.schema import LISTENERS, STUDY
 from listening_web.settings import ListeningSettings
+
+_STANDING = sa.case(
+    (DROPPED_OUT, "dropped out"),
+    (LISTENERS.c.status == "active", "under way"),
+    else_=LISTENERS.c.status,
+).label("standing")
 
 
 @dataclass(frozen=True)
@@ -26,11 +33,11 @@ class Attendance:
 
 def attendance(database: Database, listening: ListeningSettings) -> Attendance:
     """Count the listeners by standing."""
-    each = sa.select(_standing(listening), LISTENERS.c.trials_done).subquery()
+    each = sa.select(_STANDING, LISTENERS.c.trials_done).subquery()
     query = sa.select(each.c.standing, sa.func.count(), sa.func.sum(each.c.trials_done))
     with database.reading() as connection:
         is_open = bool(connection.scalar(sa.select(STUDY.c.is_open)))
-        rows = connection.execute(query.group_by(each.c.standing)).all()
+        rows = connection.execute(query.group_by(each.c.standing), silent_since(listening)).all()
     return Attendance(is_open, {row[0]: row[1] for row in rows}, sum(row[2] for row in rows))
 
 
@@ -38,20 +45,12 @@ def newest_listeners(
     database: Database, listening: ListeningSettings, *, find: str, skip: int, count: int
 ) -> list[tuple[Listener, str]]:
     """Listeners with their standings, newest first: all, or by pseudonym or crowd id."""
-    query = sa.select(LISTENERS, _standing(listening)).order_by(LISTENERS.c.id.desc())
+    query = sa.select(LISTENERS, _STANDING).order_by(LISTENERS.c.id.desc())
     if find:
         number = find.upper().removeprefix("L").lstrip("0")
         query = query.where(
             (LISTENERS.c.crowd_id == find) | (sa.cast(LISTENERS.c.id, sa.Text) == number)
         )
     with database.reading() as connection:
-        rows = connection.execute(query.offset(skip).limit(count))
+        rows = connection.execute(query.offset(skip).limit(count), silent_since(listening))
         return [(Listener(*row[:-1]), row.standing) for row in rows]
-
-
-def _standing(listening: ListeningSettings) -> sa.Label[str]:
-    return sa.case(
-        (has_dropped_out(listening), "dropped out"),
-        (LISTENERS.c.status == "active", "under way"),
-        else_=LISTENERS.c.status,
-    ).label("standing")

@@ -2,15 +2,19 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar
 
 import sqlalchemy as sa
 
 from listening_web.schema import VERSION
 from stimuli.errors import StoreError
+
+Outcome = TypeVar("Outcome")
 
 _SQLITE_PRAGMAS = (
     "synchronous = FULL",  # with a write-ahead log, NORMAL may lose commits in a power cut
@@ -31,10 +35,8 @@ class Database:
         self.file = Path(str(address.database)) if is_sqlite else None
         self.name = str(self.file or address.set(query={}).render_as_string(hide_password=True))
         self.engine = _sqlite_engine(address) if is_sqlite else _postgres_engine(address)
-        # SQLite has one writer at a time, and makes the others poll; a lock wakes them at once.
-        self._turn: AbstractContextManager[object] = (
-            threading.Lock() if is_sqlite else nullcontext()
-        )
+        self._turn = threading.Lock()
+        self._waiting: deque[tuple[Callable[[sa.Connection], Any], Future[Any]]] = deque()
 
     def __enter__(self) -> Self:
         return self
@@ -69,9 +71,37 @@ class Database:
         Start with a write: Python's sqlite3 begins the transaction only then, and so waits for
         the lock before it has read anything that could go stale.
         """
-        with self._turn, self.reading() as connection:
+        with self.reading() as connection:
             yield connection
             connection.commit()
+
+    def write_with_others(self, job: Callable[[sa.Connection], Outcome]) -> Outcome:
+        """Run a job as `writing` would, sharing one sync to disk with the jobs of other threads.
+
+        SQLite has one writer at a time, so a sync for each would make a crowd queue for the disk.
+        PostgreSQL shares syncs by itself. If any job raises, all that share its commit fail.
+        """
+        if self.file is None:
+            with self.writing() as connection:
+                return job(connection)
+        mine: Future[Outcome] = Future()
+        self._waiting.append((job, mine))
+        with self._turn:
+            if not mine.done():  # else the thread that had the turn took this job along
+                self._commit_waiting()
+        return mine.result()
+
+    def _commit_waiting(self) -> None:
+        batch = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        try:
+            with self.writing() as connection:
+                outcomes = [job(connection) for job, _ in batch]
+        except Exception as error:
+            for _, future in batch:
+                future.set_exception(error)
+        else:
+            for (_, future), outcome in zip(batch, outcomes, strict=True):
+                future.set_result(outcome)
 
     def version(self) -> int:
         """The schema's version, or 0 for an empty store. Creates no file."""

@@ -10,8 +10,9 @@ from flask import Blueprint, Response, abort, jsonify, redirect, request
 from itsdangerous import BadSignature, Signer
 from werkzeug.wrappers import Response as AnyResponse
 
+from listening_web.admission import CrowdIds
 from listening_web.answers import Answer, BadAnswerError, checked, move_after, parse_answer
-from listening_web.roster import CrowdIds, Listener
+from listening_web.roster import Listener
 from listening_web.runtime import Runtime, step_index
 from listening_web.states import WELCOME, State, closed_state, plan_state, step_id, welcome_state
 
@@ -73,13 +74,10 @@ class _Routes:
     def _start(self, key: str, answer: Answer) -> tuple[str, State]:
         key, listener = self._identify(key)
         if listener is None:
-            listening, runtime = self._site.listening, self._runtime
+            listening = self._site.listening
             if listening.consent and not answer.consent:
                 raise BadAnswerError(listening.texts.consent_needed)
-            design_sha256 = runtime.registration.design_sha256
-            outcome = self._roster.enrol(
-                key, self._crowd_ids(), listening, design_sha256, runtime.new_plan
-            )
+            outcome = self._runtime.admission.enrol(key, self._crowd_ids())
             if isinstance(outcome, str):
                 return key, closed_state(outcome)
             listener = outcome
@@ -118,7 +116,7 @@ class _Routes:
 
     def _state(self, key: str, listener: Listener | None) -> State:
         if listener is None:
-            if refusal := self._roster.refusal(self._site.listening):
+            if refusal := self._runtime.admission.refusal():
                 return closed_state(refusal)
             return welcome_state(self._site, key, self._runtime.minutes)
         if listener.status == "withdrawn":

@@ -4,6 +4,7 @@ from flask import Blueprint, Response, jsonify, request
 
 from listening_web.answers import checked, move_after, parse_answer
 from listening_web.listener_routes import AUDIO_RULE
+from listening_web.plans import make_plan
 from listening_web.runtime import Runtime, step_index
 from listening_web.states import plan_state, welcome_state
 
@@ -12,7 +13,7 @@ def preview_routes(runtime: Runtime) -> Blueprint:
     """The listener's three addresses again. The answered step's id carries the position."""
     blueprint = Blueprint("preview", __name__)
     site = runtime.site
-    plan = runtime.new_plan(0)
+    plan = make_plan(site.design, site.listening, 0)
     key = "preview"
 
     @blueprint.get("/")

@@ -4,10 +4,11 @@ from functools import lru_cache
 
 from flask import Response, abort, render_template
 
+from listening_web.admission import Admission
 from listening_web.assets import Assets
 from listening_web.database import Database
 from listening_web.live import LiveResults
-from listening_web.plans import make_plan, sitting_minutes
+from listening_web.plans import sitting_minutes
 from listening_web.roster import Roster
 from listening_web.site import Site
 from listening_web.sounds import Sounds
@@ -31,6 +32,7 @@ class Runtime:
             self.database.close()
             raise
         self.roster = Roster(self.database)
+        self.admission = Admission(self.database, site, self.registration.design_sha256)
         self.sounds = Sounds(site.design)
         self.assets = Assets()
         self.live = LiveResults(site)
@@ -42,10 +44,6 @@ class Runtime:
         """Let go of the store, and end the dashboard's helper."""
         self.live.close()
         self.database.close()
-
-    def new_plan(self, place: int) -> Plan:
-        """The plan for a place in the design."""
-        return make_plan(self.site.design, self.site.listening, place)
 
     def page(self, state: State, *, preview: bool = False) -> Response:
         """The listener's page, showing `state`."""

@@ -22,7 +22,7 @@ from listening_web.site import Site
 from listening_web.sounds import require_intact
 from stimuli.errors import StudyError
 
-THREADS = 4
+THREADS = 16
 
 _WINDOWS_SOCKETS = 500  # all that its select() can watch
 
@@ -84,6 +84,9 @@ class _Waitress:
             cleanup_interval=1,
             max_request_body_size=4 * MAX_REQUEST_BYTES,
             ident="voxjury",
+            # Anyone may say that the link is HTTPS: it only makes their own cookie stricter.
+            trusted_proxy="*",
+            trusted_proxy_headers={"x-forwarded-proto"},
         )
         self._thread = threading.Thread(target=self._server.run, daemon=True)
         self._thread.start()

@@ -79,7 +79,7 @@ class TestSettings(Settings):
     @classmethod
     def _name_after_kind(cls, values: Any) -> Any:
         if isinstance(values, dict) and isinstance(values.get("kind"), str):
-            return {"name": values["kind"], **values}
+            return {"name": values["kind"].lower(), **values, "kind": values["kind"].lower()}
         return values
 
     @field_validator("kind")

@@ -1,17 +1,27 @@
 import json
+import os
 import re
+import socket
+import time
 from functools import partial
+from importlib.util import find_spec
 from itertools import product
+from pathlib import Path
 from random import Random
 
 import numpy as np
+import pytest
 
 from analysis.settings import AnalysisSettings
 from analysis.summary import summarise_ratings
+from listening_web.app import create_app
 from listening_web.design import design_study
+from listening_web.runtime import Runtime
+from listening_web.schema import LISTENERS
 from listening_web.scripted import attentive_answer, blind_answer
 from listening_web.settings import ListeningSettings, TestSettings
 from listening_web.site import Site
+from listening_web.tables import TABLES
 from stimuli.audio import Audio, write_audio
 from stimuli.files import file_sha256
 from stimuli.kinds import KINDS
@@ -49,16 +59,65 @@ def make_design(tests, manifest=None, seed=0):
     return design_study(tests, manifest or listed_manifest(), seed)
 
 
-def make_site(manifest, store_url, tests=({"kind": "ab", "sentences": 2},), seed=0, **listening):
+def make_site(manifest, store_url, tests=(), seed=0, **listening):
     return Site(
         title="Which is better?",
         note="Scripted listeners only.",
-        design=make_design(tests, manifest, seed),
+        design=make_design(tests or [{"kind": "ab", "sentences": 2}], manifest, seed),
         listening=ListeningSettings.parse(listening),
         store_url=store_url,
         settings={"seed": seed},
         summarise=partial(summarise_ratings, settings=AnalysisSettings()),
     )
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def lacking(what):
+    """Skip a test for want of a program, except in CI, where every test must run."""
+    if os.environ.get("CI") == "true":
+        pytest.fail(f"CI must install {what}")
+    pytest.skip(f"{what} is not installed")
+
+
+def postgres_programs():
+    installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+    if not installed or not find_spec("psycopg"):
+        lacking("Debian's postgresql, with psycopg,")
+    return installed[-1].parent
+
+
+class OpenSite:
+    """The application in this process."""
+
+    def __init__(self, site):
+        self.runtime = Runtime(site)
+        self.app = create_app(self.runtime)
+        self.client = self.app.test_client()
+        self.dashboard = f"/dashboard/{self.runtime.registration.secret}/"
+        self.close = self.runtime.close
+
+    def visit(self, query=""):
+        return Visitor(self.app, self.runtime, query)
+
+    def table(self, name="ratings"):
+        return TABLES[name](self.runtime.database)
+
+    def fall_silent(self, visitor):
+        """Make it an hour since this listener's last answer."""
+        with self.runtime.database.writing() as connection:
+            earlier = LISTENERS.update().values(active_at=LISTENERS.c.active_at - 3600)
+            connection.execute(earlier.filter_by(id=visitor.row.id))
 
 
 class Visitor:

@@ -1,0 +1,186 @@
+"""Real servers in processes of their own, killed while listeners work."""
+
+import multiprocessing
+import os
+import signal
+import socket
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from random import Random
+
+import pytest
+
+from listening_web.database import Database
+from listening_web.ratings import read_ratings
+from listening_web.roster import Roster
+from listening_web.scripted import ScriptedListener, blind_answer
+from listening_web.server import Server
+from stimuli.errors import StudyError
+from tests.listening_web.helpers import free_port, make_site, wait_until
+
+TESTS = [{"kind": "mushra-quality", "sentences": 3}, {"kind": "ab", "sentences": 3}]
+STEPS = 15  # the sound check, four introductions, nine trials and the comment
+PATIENCE_S = 120
+
+
+def serve_for_ever(site, port, processes):
+    Server(site, port=port, processes=processes).wait()
+
+
+@pytest.fixture
+def launch():
+    launched = []
+
+    def start(site, port, processes=1):
+        context = multiprocessing.get_context("spawn")
+        launched.append(context.Process(target=serve_for_ever, args=(site, port, processes)))
+        launched[-1].start()
+        return launched[-1]
+
+    yield start
+    for process in launched:
+        kill(process)
+
+
+def kill(process):
+    process.kill()
+    process.join()
+
+
+class Crowd:
+    """Listeners on threads, who send only as many answers as the test has allowed so far."""
+
+    def __init__(self):
+        self.acknowledged = {}
+        self._allowed = 0
+        self._allowance = threading.Semaphore(0)
+
+    def advance(self, to):
+        """Return when this many answers are acknowledged, with more still under way."""
+        self._allowance.release(to + 40 - self._allowed)
+        self._allowed = to + 40
+        wait_until(lambda: len(self.acknowledged) >= to)
+
+    def take(self, number, url, fallback=None):
+        rng = Random(number)
+        listener = ScriptedListener(url, patience_s=0 if fallback else PATIENCE_S)
+        listener.open()
+        listener.send({"consent": True})
+        while (step := listener.step)["type"] != "done":
+            answer = blind_answer(step, rng) | {"seconds": round(rng.random() * 100, 2)}
+            assert self._allowance.acquire(timeout=PATIENCE_S)
+            try:
+                listener.send(answer)
+            except StudyError:  # as a proxy would, turn to the other server
+                listener = ScriptedListener(fallback, patience_s=PATIENCE_S)
+                listener.open()
+                listener.send(answer | {"id": step["id"]})
+            self.acknowledged[step["id"]] = answer
+        listener.close()
+
+    def check(self, store_url, listeners):
+        with Database(store_url) as database:
+            sittings = list(Roster(database).sittings())
+            ratings = read_ratings(database)
+        assert sorted(one.place for one, _, _ in sittings) == list(range(listeners))
+        assert {one.status for one, _, _ in sittings} == {"finished"}
+        stored = {
+            f"{one.key}.{index}": answer
+            for one, _, answers in sittings
+            for index, answer in answers.items()
+        }
+        assert stored.keys() == self.acknowledged.keys()
+        for step_id, answer in stored.items():
+            sent = {"text": "", **self.acknowledged[step_id]}
+            assert answer == {field: sent[field] for field in answer}
+        assert len(ratings) == listeners * (4 * 5 + 5)
+        return ratings
+
+
+def test_five_kills_lose_no_answer_of_fifty_listeners(launch, manifest, sqlite_url):
+    site, port, crowd = make_site(manifest, sqlite_url, TESTS), free_port(), Crowd()
+    with ThreadPoolExecutor(50) as pool:
+        sittings = pool.map(crowd.take, range(50), [f"http://127.0.0.1:{port}/"] * 50)
+        for answers in range(100, 600, 100):
+            server = launch(site, port)
+            crowd.advance(answers)
+            kill(server)
+            assert len(crowd.acknowledged) < 50 * STEPS
+        launch(site, port)
+        crowd.advance(50 * STEPS)
+        list(sittings)
+    crowd.check(sqlite_url, 50)
+
+
+def test_two_servers_on_postgres_stay_balanced_when_one_is_killed(
+    launch, manifest, new_postgres_url
+):
+    site, crowd = make_site(manifest, new_postgres_url(), TESTS), Crowd()
+    ports = [free_port(), free_port()]
+    doomed, _ = (launch(site, port) for port in ports)
+    first, second = (f"http://127.0.0.1:{port}/" for port in ports)
+    for url in (first, second):
+        with closing(ScriptedListener(url, patience_s=PATIENCE_S)) as probe:
+            probe.open()
+
+    def take(number):
+        link = f"?PROLIFIC_PID={number}"
+        crowd.take(number, *([first + link, second + link] if number % 2 else [second + link]))
+
+    with ThreadPoolExecutor(24) as pool, Database(site.store_url) as database:
+        sittings = pool.map(take, range(24))
+        crowd.advance(1)
+        wait_until(lambda: len(Roster(database).listeners()) == 24)
+        crowd.advance(150)
+        kill(doomed)
+        crowd.advance(24 * STEPS)
+        list(sittings)
+    scored = crowd.check(site.store_url, 24).query("phase == 'test' and test == 'ab'")
+    cells = Counter(scored[["item", "system", "versus", "position"]].itertuples(index=False))
+    assert (len(cells), set(cells.values())) == (6 * 3 * 2, {2})
+
+
+def test_extra_processes_serve_and_end_with_the_first(launch, manifest, sqlite_url):
+    port, crowd = free_port(), Crowd()
+    url = f"http://127.0.0.1:{port}/"
+    first = launch(make_site(manifest, sqlite_url, TESTS), port, processes=2)
+    with closing(ScriptedListener(url, patience_s=PATIENCE_S)) as probe:
+        probe.open()
+        probe.close()
+        os.kill(first.pid, signal.SIGSTOP)
+        os.waitpid(first.pid, os.WUNTRACED)
+        probe.open()  # only the other process can answer now
+        os.kill(first.pid, signal.SIGCONT)
+    with ThreadPoolExecutor(4) as pool:
+        sittings = pool.map(crowd.take, range(4), [url] * 4)
+        crowd.advance(4 * STEPS)
+        list(sittings)
+    crowd.check(sqlite_url, 4)
+    kill(first)
+    wait_until(lambda: is_free(port))
+
+
+def is_free(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) != 0
+
+
+def test_a_port_in_use_is_named_and_the_store_is_untouched(manifest, sqlite_url, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with pytest.raises(StudyError, match=f"Port {port} is already in use.*--port"):
+            Server(make_site(manifest, sqlite_url), port=port)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_stopping_frees_the_port_and_leaves_one_whole_file(manifest, sqlite_url, tmp_path):
+    port = free_port()
+    with Server(make_site(manifest, sqlite_url), port=port) as server:
+        assert server.url == f"http://127.0.0.1:{port}/"
+        listener = ScriptedListener(server.url)
+        listener.open()
+        listener.finish(lambda step: blind_answer(step, Random(0)))
+    assert is_free(port)
+    assert [path.name for path in tmp_path.iterdir()] == ["results.sqlite"]
