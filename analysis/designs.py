@@ -11,11 +11,14 @@ from analysis.scales import CHOICE, check_scores, infer_scale
 from analysis.wording import counted
 from stimuli.errors import LimitError, RatingsError, listed
 from stimuli.kinds import KINDS, Kind, Scale
+from stimuli.systems import CONTROLS, REFERENCE
 
 MAX_TESTS = 50
 MAX_SYSTEMS = 200
 MAX_PAIRINGS = 1000
 MAX_PAIRS = 200
+
+_REFERENCE_NAMES = (REFERENCE, "hidden_ref", "hidden_reference")
 
 # What one score says: how good one system is, which of two won, by how much one of two won, or
 # whether two were told apart.
@@ -32,6 +35,7 @@ class Design:
     scale: Scale
     rows: pd.DataFrame
     gold: pd.DataFrame
+    references: frozenset[str]  # the names under which the hidden reference was rated
     notes: tuple[str, ...]
 
     @property
@@ -39,9 +43,16 @@ class Design:
         """Whether a mean is a share of choices."""
         return self.scale == CHOICE
 
+    @property
+    def controls(self) -> frozenset[str]:
+        """The systems that are there to steady the scale, not to compete."""
+        return self.references.union(CONTROLS)
 
-def split_tests(ratings: pd.DataFrame, scale: Scale | None = None) -> list[Design]:
-    """The tests that have answers. `scale` overrides their own, or the one inferred."""
+
+def split_tests(
+    ratings: pd.DataFrame, *, scale: Scale | None = None, reference: str | None = None
+) -> list[Design]:
+    """The tests that have answers, with another `scale` or hidden `reference` if one is given."""
     ratings = tidy_ratings(ratings)
     unnamed = ratings["test"] == ""
     if unnamed.any():
@@ -49,7 +60,7 @@ def split_tests(ratings: pd.DataFrame, scale: Scale | None = None) -> list[Desig
         ratings["test"] = names.replace("", "ratings").astype("category")
     _check_limit(ratings, ratings["test"].nunique(), MAX_TESTS, "tests")
     designs = [
-        _design(str(name), rows, scale)
+        _design(str(name), rows, scale, reference)
         for name, rows in ratings[ratings["phase"] != "training"].groupby("test", observed=True)
         if rows.loc[rows["phase"] != "gold", "score"].notna().any()
     ]
@@ -57,7 +68,7 @@ def split_tests(ratings: pd.DataFrame, scale: Scale | None = None) -> list[Desig
     return sorted(designs, key=lambda design: (order.index(design.kind), design.name))
 
 
-def _design(name: str, rows: pd.DataFrame, stated: Scale | None) -> Design:
+def _design(name: str, rows: pd.DataFrame, stated: Scale | None, reference: str | None) -> Design:
     notes = []
     if unscored := int(rows["score"].isna().sum()):
         notes.append(f"Left out for having no score: {counted(unscored, 'row')}.")
@@ -92,7 +103,11 @@ def _design(name: str, rows: pd.DataFrame, stated: Scale | None) -> Design:
         answers = _oriented(answers, form)
     else:
         answers = answers.assign(versus=pd.Series("", index=answers.index, dtype="category"))
-    return Design(name, kind, form, scale, answers, gold, tuple(notes))
+    systems = values_of(answers["system"])
+    references = [system for system in systems if system == reference] or [
+        system for system in systems if system.casefold() in _REFERENCE_NAMES
+    ]
+    return Design(name, kind, form, scale, answers, gold, frozenset(references), tuple(notes))
 
 
 def _check_names(rows: pd.DataFrame, form: Form) -> None:

@@ -97,3 +97,15 @@ def _against_chance(
     shifted = ["difference", "ci_low", "ci_high"]
     claims[shifted] = (claims[shifted] - 0.5) * stretch
     return claims[_COMPARISON]
+
+
+def both_ways(design: Design, conditions: pd.DataFrame) -> pd.DataFrame:
+    """Each meeting of two systems, followed by the same seen from the other one's side."""
+    opposites = {"system": "versus", "ci_low": "ci_high", "q1": "q3", "wins": "losses"}
+    opposites["wilson_low"] = "wilson_high"
+    turned = conditions.rename(columns=opposites | {b: a for a, b in opposites.items()})
+    scores = turned.columns.intersection(
+        ["mean", "ci_low", "ci_high", "median", "q1", "q3", "wilson_low", "wilson_high"]
+    )
+    turned[scores] = design.scale.low + design.scale.high - turned[scores]
+    return pd.concat([conditions, turned]).sort_index(kind="stable")

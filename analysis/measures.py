@@ -4,7 +4,9 @@ Measures of converted features and measures of audio differ even for the same sy
 bases are never put in one column.
 """
 
+import csv
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,10 +14,13 @@ import pandas as pd
 from analysis.stats.intervals import Estimator, estimate_means
 from analysis.tables import Table
 from analysis.wording import DASH, Unit
+from stimuli.errors import StudyError
 from stimuli.systems import REFERENCE
+from stimuli.tables import read_csv
 
 ALL_PAIRS = "all"
 BASES = {"features": "converted features", "audio": "audio"}
+_KEYS = ["pair", "system", "sentence", "basis", "recipe"]
 _COLUMNS = ["basis", "pair", "system", "measure", "n", "mean", "ci_low", "ci_high", "recipe"]
 
 
@@ -37,6 +42,17 @@ MEASURES = {
     "likeness": Measure("Likeness (machine)", Unit(3), by_machine_judge=True),
     "wer": Measure("Word errors, % (machine)", Unit(1), by_machine_judge=True),
 }
+
+
+def read_measures(path: Path) -> pd.DataFrame:
+    """The measures table that a build wrote."""
+    try:
+        measures = pd.DataFrame(read_csv(path))
+        numbers = measures.columns.intersection(list(MEASURES))
+        measures[numbers] = measures[numbers].replace("", "nan").astype(float)
+        return measures[[*_KEYS, *numbers]] if len(measures) else measures
+    except (ValueError, KeyError, csv.Error):
+        raise StudyError(f"{path} is damaged. Run voxjury build to write it again.") from None
 
 
 def summarise_measures(measures: pd.DataFrame) -> pd.DataFrame:

@@ -13,10 +13,7 @@ import pandas as pd
 from analysis.designs import Design
 from analysis.stats.significance import binomial_p
 from analysis.wording import counted
-from stimuli.systems import ANCHOR70, REFERENCE
-
-HIDDEN_REFERENCE_NAMES = (REFERENCE, "hidden_ref", "hidden_reference")
-TOP_SCORE = 100
+from stimuli.systems import ANCHOR70
 
 # ITU-R BS.1534-3, post-screening of assessors.
 _NEAR_TOP = 90
@@ -38,6 +35,7 @@ class Screening:
     flagged: dict[str, str]  # kept in the results all the same
     checks: tuple[str, ...]  # those that these ratings allowed, in words
     notes: tuple[str, ...]
+    enabled: bool
     leaves_nobody: bool
 
     def kept(self, rows: pd.DataFrame) -> pd.DataFrame:
@@ -49,17 +47,15 @@ def screen(design: Design, *, exclude: bool) -> Screening:
     """Run every check that applies. Without `exclude`, or if nobody would be left, only flag."""
     rows, notes = design.rows, []
     checks: dict[str, Faults] = {}
-    if design.form == "rating" and (design.scale.low, design.scale.high) == (0, TOP_SCORE):
-        names = [name for name in rows["system"].unique() if is_hidden_reference(name)]
-        hidden = rows[rows["system"].isin(names) | (rows["expected"] == TOP_SCORE)]
-        if len(hidden):
+    if design.form == "rating" and (design.scale.low, design.scale.high) == (0, 100):
+        if len(hidden := rows[rows["system"].isin(design.references)]):
             rule = f"rated the hidden reference below {_NEAR_TOP}"
             checks[f"{rule} on more than {_SLIP_SHARE:.0%} of trials"] = _slips(
                 hidden, hidden["score"] < _NEAR_TOP, rule
             )
-        elif design.kind:
+        else:
             notes.append("No hidden reference was found to screen on. Name it with --reference.")
-        if len(anchor := rows[rows["system"] == ANCHOR70]):
+        if len(anchor := rows[rows["system"].str.casefold() == ANCHOR70]):
             rule = f"rated the 7 kHz anchor above {_NEAR_TOP}"
             checks[f"{rule} on more than {_SLIP_SHARE:.0%} of trials"] = _slips(
                 anchor, _anchor_missed(anchor), rule
@@ -81,12 +77,7 @@ def screen(design: Design, *, exclude: bool) -> Screening:
         flagged = _reasons([habit for habit in habits if habit[0] not in excluded])
     else:
         excluded, flagged = {}, _reasons(failing + habits)
-    return Screening(excluded, flagged, tuple(checks), tuple(notes), leaves_nobody)
-
-
-def is_hidden_reference(system: str) -> bool:
-    """Whether a system's name marks it as the hidden reference."""
-    return system.casefold() in HIDDEN_REFERENCE_NAMES
+    return Screening(excluded, flagged, tuple(checks), tuple(notes), exclude, leaves_nobody)
 
 
 def chose_first(design: Design) -> pd.Series:

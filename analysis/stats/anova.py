@@ -19,6 +19,8 @@ def repeated_measures_anova(rows: pd.DataFrame) -> pd.DataFrame:
     It is system by sentence when every listener rated every such cell. Otherwise it is one-way,
     on the means of those listeners who rated every system.
     """
+    if rows.empty:
+        return pd.DataFrame(columns=_COLUMNS)
     listener, system, item = (group_codes(rows, role) for role in ("listener", "system", "item"))
     scores = rows["score"].to_numpy()
     shape = (listener.max() + 1, system.max() + 1, item.max() + 1)

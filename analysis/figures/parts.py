@@ -1,0 +1,115 @@
+"""Pieces that several figures are made of."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from analysis.designs import Design
+from analysis.figures.style import COLUMN_IN, INK, MUTED, WARNING, Look, new_figure
+from analysis.labels import score_label
+from analysis.ratings import Floats
+from analysis.wording import SIMULATED
+
+Looks = Mapping[str, Look]
+
+CHARACTER_IN = 0.062  # the width of an average character in a tick label
+_LONGEST_NAME = 32
+_UPRIGHT_ROOM_IN = 2.9
+
+
+def short(name: str) -> str:
+    """A name cut, in the middle, to what leaves room for the data."""
+    half = _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
+
+
+def system_axes(names: Sequence[str], *, lying: bool = False) -> tuple[Figure, Axes, bool]:
+    """Axes with a place for each name: along the bottom (upright) if they fit, else the side."""
+    names = [name if " vs " in name else short(name) for name in names]
+    widest_in = max(map(len, names)) * CHARACTER_IN
+    upright = not lying and len(names) * max(widest_in, 0.35) <= _UPRIGHT_ROOM_IN
+    row_in = 0.26 if len(names) <= 12 else 0.15
+    if upright:
+        figure = new_figure(COLUMN_IN, 2.4)
+    else:
+        figure = new_figure(max(COLUMN_IN, widest_in + 2.2), 0.85 + row_in * len(names))
+    axes = figure.subplots()
+    (axes.set_xticks if upright else axes.set_yticks)(range(len(names)), names)
+    if upright:
+        axes.set_xlim(-0.6, len(names) - 0.4)
+    else:
+        axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.tick_params(axis="x" if upright else "y", length=0)
+    return figure, axes, upright
+
+
+def score_axis(axes: Axes, design: Design, *, upright: bool) -> None:
+    """Show the test's whole scale, with the level of chance or of no difference."""
+    low, high = (0, 100) if design.is_share else (design.scale.low, design.scale.high)
+    axis = axes.yaxis if upright else axes.xaxis
+    (axes.set_ylim if upright else axes.set_xlim)(low, high)
+    if design.is_share or high - low <= 10:
+        axis.set_ticks(range(low, high + 1, 25 if design.is_share else 1))
+    axis.set_label_text(score_label(design))
+    axis.grid(visible=True)
+    if design.form != "rating":
+        line = axes.axhline if upright else axes.axvline
+        line((low + high) / 2, color=INK, linewidth=0.7, linestyle=(0, (3, 2)), zorder=2.5)
+
+
+def whiskers(axes: Axes, places: Floats, estimates: pd.DataFrame, *, upright: bool) -> None:
+    """Draw each estimate's interval, where it has one."""
+    mean = estimates["mean"].to_numpy()
+    errors = np.abs(estimates[["ci_low", "ci_high"]].to_numpy().T - mean)
+    x, y, xerr, yerr = (places, mean, None, errors) if upright else (mean, places, errors, None)
+    axes.errorbar(x, y, yerr, xerr, "none", ecolor=INK, elinewidth=0.8, capsize=1.8, capthick=0.8)
+
+
+def in_percent(estimates: pd.DataFrame, design: Design) -> pd.DataFrame:
+    """Means and intervals in the units of `score_axis`."""
+    factor = 100 if design.is_share else 1
+    return estimates.assign(**{c: estimates[c] * factor for c in ("mean", "ci_low", "ci_high")})
+
+
+def paint(patch: Patch, look: Look, *, hatched: bool = False) -> Patch:
+    """Fill a shape as a system. Hatching is for figures in which only a legend names it."""
+    patch.set(facecolor=look.colour, edgecolor=INK, linewidth=0.4)
+    if hatched:
+        patch.set(hatch=look.hatch, hatchcolor="white")
+    return patch
+
+
+def dot(look: Look) -> Line2D:
+    """A system's marker, for a legend."""
+    return Line2D([], [], ls="", marker=look.marker, mfc=look.colour, mec=INK, mew=0.4, ms=5.5)
+
+
+def ink_on(colour: str | tuple[float, float, float, float]) -> str:
+    """The text colour that reads best on a fill."""
+    return "white" if np.dot(to_rgb(colour), (0.299, 0.587, 0.114)) < 0.5 else INK
+
+
+def legend_above(figure: Figure, handles: Mapping[str, Patch | Line2D]) -> None:
+    """A legend in as few rows as the figure's width allows, which grows to hold it."""
+    names = list(map(short, handles))
+    entry_in = max(map(len, names)) * CHARACTER_IN + 0.3
+    rows = -(-len(names) // max(int(figure.get_figwidth() / entry_in), 1))
+    figure.legend(handles.values(), names, loc="outside upper center", ncols=-(-len(names) // rows))
+    figure.set_figheight(figure.get_figheight() + 0.16 * rows)
+
+
+def footnote(figure: Figure, text: str, *, simulated: bool) -> None:
+    """Say beneath the figure what a reader must know even if its caption is lost."""
+    lines = textwrap.wrap(text, int(figure.get_figwidth() / 0.048))
+    lines += [SIMULATED] if simulated else []
+    if lines:
+        colour = WARNING if simulated else MUTED
+        figure.supxlabel("\n".join(lines), x=0.99, ha="right", fontsize=6, color=colour)
+        figure.set_figheight(figure.get_figheight() + 0.1 * len(lines))

@@ -1,0 +1,136 @@
+"""Figures of one test's scores: bars with intervals, box plots and preference bars."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.cbook import boxplot_stats
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from analysis.designs import Design
+from analysis.figures import parts
+from analysis.figures.parts import Looks
+from analysis.figures.style import COLUMN_IN, INK, PAGE_IN, Look, new_figure
+from analysis.labels import condition_names
+from analysis.ratings import Floats
+
+_TIE = Look("#ffffff", "")
+
+
+def mean_bars(design: Design, conditions: pd.DataFrame, looks: Looks) -> Figure:
+    """A bar and an interval for each condition, as in the 2016 paper's Figs. 5 and 7."""
+    names = condition_names(conditions)
+    if "subset" in conditions and conditions["subset"].nunique() > 1:
+        names = [
+            f"{subset}: {name}" for subset, name in zip(conditions["subset"], names, strict=True)
+        ]
+    figure, axes, upright = parts.system_axes(names, lying=design.form != "rating")
+    fills = [looks[system] for system in conditions["system"]]
+    _bars(axes, design, np.arange(len(names)), 0.66, conditions, fills, upright=upright)
+    parts.score_axis(axes, design, upright=upright)
+    return figure
+
+
+def grouped_bars(
+    design: Design, conditions: pd.DataFrame, systems: list[str], looks: Looks
+) -> Figure:
+    """The systems side by side for each pair or group, as in the 2016 paper's Figs. 4 and 6."""
+    subsets = list(conditions["subset"].unique())
+    labels = list(map(parts.short, subsets))
+    group_in = max(len(systems) * 0.12, max(map(len, labels)) * parts.CHARACTER_IN)
+    needed_in = 0.5 + len(subsets) * group_in
+    figure = new_figure(COLUMN_IN if needed_in <= COLUMN_IN else PAGE_IN, 2.3)
+    axes = figure.subplots()
+    width = 0.82 / len(systems)
+    offsets = (pd.Index(systems).get_indexer(conditions["system"]) - (len(systems) - 1) / 2) * width
+    places = pd.Index(subsets).get_indexer(conditions["subset"]) + offsets
+    fills = [looks[system] for system in conditions["system"]]
+    _bars(axes, design, places, width, conditions, fills, upright=True, hatched=True)
+    slant = {"rotation": 35, "ha": "right"} if needed_in > PAGE_IN else {}
+    axes.set_xticks(range(len(subsets)), labels, **slant)
+    axes.set_xlim(-0.55, len(subsets) - 0.45)
+    axes.tick_params(axis="x", length=0)
+    parts.score_axis(axes, design, upright=True)
+    keys = {name: parts.paint(Patch(), looks[name], hatched=True) for name in systems}
+    parts.legend_above(figure, keys)
+    return figure
+
+
+def _bars(
+    axes: Axes,
+    design: Design,
+    places: Floats,
+    width: float,
+    conditions: pd.DataFrame,
+    fills: list[Look],
+    *,
+    upright: bool,
+    hatched: bool = False,
+) -> None:
+    shown = parts.in_percent(conditions, design)
+    base = 0 if design.form == "graded" else design.scale.low
+    bars = (axes.bar if upright else axes.barh)(places, shown["mean"] - base, width, base)
+    for bar, look in zip(bars, fills, strict=True):
+        parts.paint(bar, look, hatched=hatched)
+    parts.whiskers(axes, places, shown, upright=upright)
+
+
+def box_plot(design: Design, rows: pd.DataFrame, systems: list[str], looks: Looks) -> Figure:
+    """Medians and quartiles, with whiskers to the last rating within 1.5 box lengths."""
+    figure, axes, upright = parts.system_axes(systems)
+    scores = dict(iter(rows["score"].groupby(rows["system"], observed=True)))
+    boxes = boxplot_stats([scores[system].to_numpy() for system in systems])
+    drawn = axes.bxp(
+        [box | {"fliers": np.unique(box["fliers"])} for box in boxes],
+        positions=range(len(systems)),
+        widths=0.6,
+        orientation="vertical" if upright else "horizontal",
+        patch_artist=True,
+        manage_ticks=False,
+        showmeans=True,
+        showcaps=False,
+        medianprops={"color": INK, "linewidth": 1.6, "solid_capstyle": "butt"},
+        whiskerprops={"color": INK, "linewidth": 0.7},
+        meanprops={"marker": "D", "ms": 3, "mfc": "white", "mec": INK, "mew": 0.6},
+        flierprops={"marker": "o", "ms": 2, "mec": INK, "mew": 0.4},
+    )
+    for box, system in zip(drawn["boxes"], systems, strict=True):
+        parts.paint(box, looks[system])
+    parts.score_axis(axes, design, upright=upright)
+    room = 0.03 * (design.scale.high - design.scale.low)  # for medians at an end of the scale
+    (axes.set_ylim if upright else axes.set_xlim)(design.scale.low - room, design.scale.high + room)
+    return figure
+
+
+def preference_bars(design: Design, conditions: pd.DataFrame, looks: Looks) -> Figure:
+    """How the choices between each two systems were split, as in the 2011 paper's Figs. 1 and 3."""
+    left, right = (list(map(parts.short, conditions[side])) for side in ("system", "versus"))
+    if conditions["subset"].nunique() > 1:
+        left = [
+            f"{subset}: {name}" for subset, name in zip(conditions["subset"], left, strict=True)
+        ]
+    sides_in = (max(map(len, left)) + max(map(len, right))) * parts.CHARACTER_IN
+    figure = new_figure(max(COLUMN_IN, sides_in + 2.1), 0.6 + 0.3 * len(left))
+    axes = figure.subplots()
+    places = np.arange(len(left), dtype=float)
+    shares = conditions[["wins", "ties", "losses"]].div(conditions["n"], axis=0) * 100
+    starts = shares.cumsum(axis=1) - shares
+    for outcome, side, x in (("wins", "system", 2), ("ties", None, None), ("losses", "versus", 98)):
+        bars = axes.barh(places, shares[outcome], 0.68, starts[outcome])
+        for row, (bar, share) in enumerate(zip(bars, shares[outcome], strict=True)):
+            look = looks[conditions[side].iloc[row]] if side else _TIE
+            parts.paint(bar, look)
+            if x and share >= 15:
+                colour, align = parts.ink_on(look.colour), "left" if x < 50 else "right"
+                axes.text(x, row, f"{share:.0f}%", ha=align, va="center_baseline", color=colour)
+    # Along the bars' lower edge, where it cannot run through their labels.
+    parts.whiskers(axes, places + 0.24, parts.in_percent(conditions, design), upright=False)
+    axes.set_ylim(len(left) - 0.45, -0.55)
+    axes.set_yticks(places, left)
+    other_side = axes.secondary_yaxis("right")
+    other_side.set_ticks(places, right)
+    for side_axes, spine in ((axes, "left"), (other_side, "right")):
+        side_axes.tick_params(axis="y", length=0)
+        side_axes.spines[spine].set_visible(False)
+    parts.score_axis(axes, design, upright=False)
+    return figure
