@@ -30,10 +30,11 @@ FOUR_G = {
 SYSTEMS = ("reference", "first", "second", "third")
 
 # Resolves, by the page's clock, with the first frame in which the trial can be played.
-STOPWATCH = """window.playable = (earlier) => new Promise(function poll(resolve) {
+STOPWATCH = """window.playable = (earlier) => new Promise(function poll(resolve, reject) {
   const button = document.querySelector(".play");
   if (button && button !== earlier && !button.matches(".loading")) resolve(performance.now());
-  else requestAnimationFrame(() => poll(resolve));
+  else if (performance.now() > 60_000) reject(new Error("No trial became playable."));
+  else requestAnimationFrame(() => poll(resolve, reject));
 });
 window.firstPlayable = playable();"""
 NEXT_TRIAL = """async () => {
@@ -91,7 +92,7 @@ def _build_study(scratch: Path, speaker: Path) -> Path:
             audio = next(long_enough)
             clip = Audio(audio.samples[: CLIP_S * audio.rate_hz], audio.rate_hz)
             write_audio(scratch / "systems" / system / f"{sentence}.wav", clip)
-    test = {"kind": "mushra-quality", "sentences": 3, "listen_s": 0.2}
+    test = {"kind": "mushra-quality", "sentences": 3, "training": 0, "listen_s": 0.2}
     voxjury.init(scratch / "study", systems=scratch / "systems", tests=[test])
     voxjury.build(scratch / "study")
     return scratch / "study"

@@ -59,7 +59,9 @@ export class Deck extends EventTarget {
   missing(clips = [...this.clips.keys()]) {
     const { player } = this;
     if (!player) return texts.loading;
-    const names = clips.filter((clip) => player.heard(clip) < 1).map((clip) => this.clips[clip].name);
+    const names = clips
+      .filter((clip) => player.heard(clip) < 1)
+      .map((clip) => this.clips[clip].name);
     return names.length ? fill(texts.listen_needed, { clips: names.join(", ") }) : undefined;
   }
 
@@ -98,9 +100,9 @@ export class Deck extends EventTarget {
     this.buttons.forEach((button, clip) => {
       const heard = this.player?.heard(clip) ?? 0;
       const play = fill(texts.play, { clip: this.clips[clip].name });
-      const label = heard === 1 ? `${play}, ${texts.heard}` : play;
+      const label = heard === 1 && clip !== playing ? `${play}, ${texts.heard}` : play;
       const pressed = String(clip === playing);
-      // Only real changes are written, or a screen reader would talk over the clip.
+      // The name changes only in silence, or a screen reader would talk over the clip.
       if (button.ariaLabel !== label) button.ariaLabel = label;
       if (button.ariaPressed !== pressed) button.ariaPressed = pressed;
       button.style.setProperty("--heard", heard.toFixed(2));

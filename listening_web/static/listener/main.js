@@ -71,7 +71,8 @@ function refresh() {
 /** @param {boolean} busy While an answer is on its way, it cannot be changed. */
 function setSaving(busy) {
   saving = busy;
-  for (const part of content.querySelectorAll(".card, .fields")) part.toggleAttribute("inert", busy);
+  for (const part of content.querySelectorAll(".card, .fields"))
+    part.toggleAttribute("inert", busy);
   refresh();
 }
 

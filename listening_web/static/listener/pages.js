@@ -70,7 +70,8 @@ export function headphones(step) {
     return true;
   };
   turn();
-  const text = step.attempt > 1 ? `${texts.headphones_retry}\n\n${texts.headphones}` : texts.headphones;
+  const text =
+    step.attempt > 1 ? `${texts.headphones_retry}\n\n${texts.headphones}` : texts.headphones;
   return {
     content: page({ title: texts.headphones_title, text, more }),
     deck,
@@ -128,12 +129,18 @@ export function intro({ number, count, question, instructions, training, trials 
   const ahead = training ? texts.practice_ahead : fill(texts.trials_ahead, { count: trials });
   const eyebrow = count > 1 && fill(texts.part, { number, count });
   const more = render("aside", { text: ahead });
-  return { content: page({ eyebrow, title: question, text: instructions, more }), button: texts.proceed };
+  return {
+    content: page({ eyebrow, title: question, text: instructions, more }),
+    button: texts.proceed,
+  };
 }
 
 /** @type {() => View} */
 export function rest() {
-  return { content: page({ title: texts.break_title, text: texts.break_text }), button: texts.proceed };
+  return {
+    content: page({ title: texts.break_title, text: texts.break_text }),
+    button: texts.proceed,
+  };
 }
 
 /** @type {(step: Steps.Comment) => View} */
@@ -161,6 +168,8 @@ export function done({ code, redirect, again }) {
 
 /** @type {(step: Steps.Closed) => View} */
 export function closed({ reason }) {
-  const text = { closed: texts.closed, full: texts.full, headphones: texts.headphones_failed }[reason];
+  const text = { closed: texts.closed, full: texts.full, headphones: texts.headphones_failed }[
+    reason
+  ];
   return { content: page({ title: texts.closed_title, text }) };
 }

@@ -67,7 +67,10 @@ function covered(spans) {
  * @param {number} timeS
  * @returns {Span[]}
  */
-function spansPlayed({ source, startS, fromS, lengthS, offsetS }, timeS = source.context.currentTime) {
+function spansPlayed(
+  { source, startS, fromS, lengthS, offsetS },
+  timeS = source.context.currentTime,
+) {
   const reachedS = offsetS + Math.max(0, timeS - startS);
   const wrappedS = source.loop ? Math.max(0, reachedS - lengthS) : 0;
   return [

@@ -85,7 +85,9 @@ export function sliders(trial, deck) {
   return {
     content,
     missing() {
-      const names = scores().flatMap((score, clip) => (score === null ? deck.clips[clip].name : []));
+      const names = scores().flatMap((score, clip) =>
+        score === null ? deck.clips[clip].name : [],
+      );
       if (names.length) return fill(texts.rating_needed, { clips: names.join(", ") });
       return trial.require_top && !scores().includes(TOP) ? texts.top_needed : undefined;
     },

@@ -30,7 +30,8 @@ function oneOf(trial, deck, labels) {
 /** @type {Record<Trial["shape"], typeof sliders>} */
 const SHAPES = {
   sliders,
-  choice: (trial, deck) => oneOf(trial, deck, ["A", "B", ...(trial.tie ? [texts.no_preference] : [])]),
+  choice: (trial, deck) =>
+    oneOf(trial, deck, ["A", "B", ...(trial.tie ? [texts.no_preference] : [])]),
   category: (trial, deck) => oneOf(trial, deck, trial.scale),
 };
 

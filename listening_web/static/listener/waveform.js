@@ -76,7 +76,10 @@ export async function addWaveform(transport, deck, reference) {
     handle.addEventListener("input", () => {
       const anchor = region[1 - end];
       const moved = handle.valueAsNumber / 100;
-      select(anchor, end ? Math.max(moved, anchor + narrowest) : Math.min(moved, anchor - narrowest));
+      select(
+        anchor,
+        end ? Math.max(moved, anchor + narrowest) : Math.min(moved, anchor - narrowest),
+      );
       apply();
     }),
   );
