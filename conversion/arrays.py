@@ -1,5 +1,7 @@
 """Array types and small operations that every stage shares. Time always runs along the rows."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,13 +13,25 @@ Mask = NDArray[np.bool_]
 
 def squared_distances(rows: NDArray[np.floating], columns: NDArray[np.floating]) -> Floats32:
     """The squared Euclidean distance from each of `rows` to each of `columns`."""
+    return squared_distances_to(columns)(rows)
+
+
+def squared_distances_to(
+    columns: NDArray[np.floating],
+) -> Callable[[NDArray[np.floating]], Floats32]:
+    """`squared_distances` with its columns prepared once, for many blocks of rows."""
     # One product gives |a|^2 - 2ab + |b|^2. Centring keeps it accurate in single precision.
     centre = columns.mean(axis=0)
-    a, b = (rows - centre).astype(np.float32), (columns - centre).astype(np.float32)
-    left = np.column_stack([-2 * a, np.einsum("ij,ij->i", a, a), np.ones(len(a), np.float32)])
+    b = (columns - centre).astype(np.float32, copy=False)
     right = np.column_stack([b, np.ones(len(b), np.float32), np.einsum("ij,ij->i", b, b)])
-    distances: Floats32 = left @ right.T
-    return np.maximum(distances, 0, out=distances)
+
+    def measure(rows: NDArray[np.floating]) -> Floats32:
+        a = (rows - centre).astype(np.float32, copy=False)
+        left = np.column_stack([-2 * a, np.einsum("ij,ij->i", a, a), np.ones(len(a), np.float32)])
+        distances: Floats32 = left @ right.T
+        return np.abs(distances, out=distances)  # rounding can take a zero just below
+
+    return measure
 
 
 def with_context(frames: Floats, offsets: range | tuple[int, ...]) -> Floats:

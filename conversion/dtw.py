@@ -59,12 +59,20 @@ def _band(x: Floats, y: Floats) -> tuple[list[int], list[int]]:
 
 
 def _trace_back(totals: list[Floats], starts: list[int], columns: int) -> Indices:
-    def total(cell: tuple[int, int]) -> float:
-        row, offset = cell[0], cell[1] - starts[cell[0]]
-        return totals[row].item(offset) if row >= 0 and 0 <= offset < len(totals[row]) else np.inf
+    def total(row: int, column: int) -> float:
+        offset = column - starts[row]
+        return totals[row].item(offset) if 0 <= offset < totals[row].size else np.inf
 
-    path = [(len(totals) - 1, columns - 1)]
-    while path[-1] != (0, 0):
-        i, j = path[-1]
-        path.append(min((i - 1, j - 1), (i - 1, j), (i, j - 1), key=total))
+    i, j = len(totals) - 1, columns - 1
+    path = [(i, j)]
+    while i and j:
+        both, up, left = total(i - 1, j - 1), total(i - 1, j), total(i, j - 1)
+        if both <= up and both <= left:
+            i, j = i - 1, j - 1
+        elif up <= left:
+            i -= 1
+        else:
+            j -= 1
+        path.append((i, j))
+    path += [(row, 0) for row in reversed(range(i))] + [(0, at) for at in reversed(range(j))]
     return np.array(path[::-1], dtype=np.intp)

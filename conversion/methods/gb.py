@@ -6,20 +6,22 @@ through the source's voiced frames, and the output is the weighted mean of the g
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Self
 
 import numpy as np
 
-from conversion.arrays import Floats, Floats32, Indices, blocks, squared_distances, with_context
+from conversion.arrays import Floats32, Indices, blocks, squared_distances_to, with_context
 from conversion.features import Features
 from conversion.measures import MCD_DB_PER_UNIT
 from conversion.methods.base import Method, SearchSpace
-from conversion.methods.gb_transitions import LEAST_EXPONENT, Transitions
+from conversion.methods.gb_transitions import LEAST_EXPONENT, Predictor, Transitions
 from conversion.settings import MethodSettings
 from conversion.training import TrainingSet
 
-_BLOCK_CELLS = 500_000  # distances held at once
+_BLOCK_FRAMES = 128
+_LANES = 48
+_LANE_MEMORIES = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,32 +47,30 @@ class PhoneTable:
                     sources.append(ours)
                     targets.append(theirs)
         return cls(
-            np.concatenate(sources, dtype=np.float32),
+            np.concatenate(sources),
             np.array([len(frames) for frames in sources]),
             np.concatenate(targets, dtype=np.float32),
             np.array([len(frames) for frames in targets]),
             tau,
         )
 
-    def likelihoods(self, source: Features, rx_db: Sequence[float]) -> Floats32:
-        """Eq. 20, up to a factor per frame, as [each R_x, voiced frames, phones].
+    def likelihoods(self, contexts: Floats32, rx_db: Sequence[float]) -> Floats32:
+        """Eq. 20, up to a factor per frame, as [each R_x, each context vector, phones].
 
         By eqs. 14 and 15, all the grid points of a phone share one likelihood: the mean kernel
         over that phone's source frames.
         """
-        contexts = _contexts(source, self.tau)[source.voiced]
-        starts = np.cumsum(self.source_counts) - self.source_counts
-        sums = np.empty((len(rx_db), len(contexts), len(starts)), np.float32)
-        for block in blocks(len(contexts), max(_BLOCK_CELLS // len(self.contexts), 128)):
-            distances = squared_distances(contexts[block], self.contexts)
+        distances_from = squared_distances_to(self.contexts)
+        sums = np.empty((len(rx_db), len(contexts), len(self.source_counts)), np.float32)
+        for block in blocks(len(contexts), _BLOCK_FRAMES):
+            distances = distances_from(contexts[block])
             distances -= distances.min(axis=1, keepdims=True)  # or every kernel underflows
             kernel = np.empty_like(distances)
             for index, width_db in enumerate(rx_db):
-                np.multiply(distances, np.float32(-0.5 / width_db**2), out=kernel)
-                np.exp(np.maximum(kernel, LEAST_EXPONENT, out=kernel), out=kernel)
-                sums[index, block] = np.add.reduceat(kernel, starts, axis=1)
+                np.exp(np.multiply(distances, -0.5 / width_db**2, out=kernel), out=kernel)
+                sums[index, block] = np.add.reduceat(kernel, _firsts(self.source_counts), axis=1)
         sums /= self.source_counts.astype(np.float32)
-        return sums
+        return np.maximum(sums, np.exp(LEAST_EXPONENT), out=sums)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,7 @@ class GridBased(Method):
     @classmethod
     def search_space(cls, settings: MethodSettings) -> SearchSpace:  # noqa: ARG003
         """The paper's ranges, with R_x taken further because the best lies near its top."""
-        return {"tau": (1, 0, 2), "rx_db": (2.0, 0.3, 0.6, 1.0, 1.5, 2.5, 3.0)}
+        return {"tau": (1, 0, 2), "rx_db": (2.0, 0.3, 1.0, 1.5, 2.5, 3.0)}
 
     @classmethod
     def fit(cls, training: TrainingSet, settings: MethodSettings, rng: np.random.Generator) -> Self:
@@ -98,24 +98,37 @@ class GridBased(Method):
         return self.convert_all([source])[0]
 
     def convert_all(self, sources: Sequence[Features]) -> list[Features]:
-        """The recursion of Table 2, with the recordings taking each step together."""
+        """Track many stretches of speech side by side, so that each step is one matrix product."""
+        contexts = [_contexts(source, self.phones.tau)[source.voiced] for source in sources]
+        bounds = np.cumsum([0, *map(len, contexts)])
+        lanes = _lanes(bounds, self.transitions.memory_frames)
+        observed = np.concatenate(contexts)
+        output = np.empty((len(observed), self.phones.grid.shape[1]))
+        predict = self.transitions.predictor(self.phones.grid)
+        for group in (lanes[block] for block in blocks(len(lanes), _LANES)):
+            first, start, stop = group[0, 0], group[0, 1], group[-1, 2]
+            tracked = self._track(observed[first:stop], group - first, predict)
+            output[start:stop] = tracked[start - first :]
+        converted = zip(sources, np.split(output, bounds[1:-1]), strict=True)
+        return [source.with_voiced_mcep(mcep) for source, mcep in converted]
+
+    def _track(self, contexts: Floats32, lanes: Indices, predict: Predictor) -> Floats32:
+        """The recursion of Table 2, along each lane."""
         grid, counts = self.phones.grid, self.phones.target_counts
-        likelihoods = [self.phones.likelihoods(source, [self.rx_db])[0] for source in sources]
-        lengths = np.array([len(each) for each in likelihoods])
-        firsts = np.cumsum(lengths) - lengths
-        likelihood = np.concatenate(likelihoods)
-        output = np.empty((len(likelihood), grid.shape[1]))
-        predict = self.transitions.predictor(grid)
-        longest_first = np.argsort(-lengths, kind="stable")
-        weights = np.full((len(sources), len(grid)), 1 / len(grid), np.float32)  # eq. 13
-        for step in range(lengths.max()):
-            frames = firsts[longest_first[: np.count_nonzero(lengths > step)]] + step
-            weights = predict(weights[: len(frames)])  # eq. 10
+        likelihood = self.phones.likelihoods(contexts, [self.rx_db])[0]
+        output = np.empty((len(contexts), grid.shape[1]), np.float32)
+        frames, _, stops = lanes.T
+        weights = np.full((len(lanes), len(grid)), 1 / len(grid), np.float32)  # eq. 13
+        while len(frames):
+            weights = predict(weights)  # eq. 10
             weights *= np.repeat(likelihood[frames], counts, axis=1)  # eq. 11
             weights /= weights.sum(axis=1, keepdims=True)
+            # A lane's run-up is overwritten, since the lane before reaches those frames later.
             output[frames] = weights @ grid  # eq. 22
-        converted = zip(sources, np.split(output, firsts[1:]), strict=True)
-        return [source.with_voiced_mcep(mcep) for source, mcep in converted]
+            frames = frames + 1
+            if not (going := frames < stops).all():
+                frames, stops, weights = frames[going], stops[going], weights[going]
+        return output
 
     @classmethod
     def trials(
@@ -129,15 +142,32 @@ class GridBased(Method):
         for tau, group in groupby(map(_widths, candidates), key=lambda widths: widths[0]):
             phones = PhoneTable.of(training, tau)
             counts = phones.target_counts.astype(np.float32)
-            sums = np.add.reduceat(
-                phones.grid, np.cumsum(phones.target_counts) - phones.target_counts
-            )
+            sums = np.add.reduceat(phones.grid, _firsts(phones.target_counts))
             rx_db = [width_db for _, width_db in group]
-            for likelihoods in zip(*(phones.likelihoods(s, rx_db) for s in sources), strict=True):
+            by_source = [phones.likelihoods(_contexts(s, tau)[s.voiced], rx_db) for s in sources]
+            for likelihoods in zip(*by_source, strict=True):
                 yield [
                     source.with_voiced_mcep(each @ sums / (each @ counts)[:, np.newaxis])
                     for source, each in zip(sources, likelihoods, strict=True)
                 ]
+
+
+def _lanes(bounds: Indices, memory_frames: int) -> Indices:
+    """Rows of (run-up, start, stop) that cover the recordings, which lie between `bounds`.
+
+    By the end of its run-up, the filter has forgotten that it did not begin with the recording.
+    """
+    length = _LANE_MEMORIES * memory_frames
+    lanes = [
+        (max(start - memory_frames, first), start, min(start + length, last))
+        for first, last in pairwise(bounds)
+        for start in range(first, last, length)
+    ]
+    return np.array(lanes, np.intp).reshape(-1, 3)
+
+
+def _firsts(counts: Indices) -> Indices:
+    return np.cumsum(counts) - counts
 
 
 def _widths(settings: MethodSettings) -> tuple[int, float]:
@@ -146,7 +176,8 @@ def _widths(settings: MethodSettings) -> tuple[int, float]:
     return settings.tau, settings.rx_db
 
 
-def _contexts(features: Features, tau: int) -> Floats:
+def _contexts(features: Features, tau: int) -> Floats32:
     """Vectors whose squared distance is the mean squared MCD over the offsets -tau to tau."""
     offsets = range(-tau, tau + 1)
-    return with_context(features.mcep, offsets) * float(MCD_DB_PER_UNIT / np.sqrt(len(offsets)))
+    scaled = features.mcep * (MCD_DB_PER_UNIT / np.sqrt(len(offsets)))
+    return with_context(scaled, offsets).astype(np.float32)

@@ -17,6 +17,9 @@ from conversion.measures import MCD_DB_PER_UNIT
 LEAST_EXPONENT = np.float32(-30)
 """Kernels are floored here, so that their products neither vanish nor turn subnormal and slow."""
 
+Predictor = Callable[[Floats32], Floats32]
+
+_MEDIAN_PAIRS = 100_000  # enough for the median to about 0.1%
 _LANDMARKS = 512
 _RANK = 64
 _LEAST_LOW_RANK_MEDIANS = 0.9
@@ -36,18 +39,25 @@ class Transitions:
     @classmethod
     def between(cls, grid: Floats32, ry_medians: float, rng: np.random.Generator) -> Self:
         """The transitions between grid points, with R_y a multiple of their median distance."""
-        landmarks = grid[rng.choice(len(grid), min(_LANDMARKS, len(grid)), replace=False)]
-        squares = squared_distances(landmarks, landmarks)[np.triu_indices(len(landmarks), 1)]
-        ry_db = ry_medians * max(float(MCD_DB_PER_UNIT * np.sqrt(np.median(squares))), 1e-3)
+        first = rng.integers(len(grid), size=_MEDIAN_PAIRS)
+        second = (first + rng.integers(1, len(grid), size=_MEDIAN_PAIRS)) % len(grid)
+        median_db = MCD_DB_PER_UNIT * np.median(np.linalg.norm(grid[first] - grid[second], axis=1))
+        ry_db = ry_medians * max(float(median_db), 1e-3)
         if ry_medians < _LEAST_LOW_RANK_MEDIANS or len(grid) <= _LANDMARKS:
             return cls(ry_db, np.empty((0, len(grid)), np.float32), np.empty(0, np.float32))
+        landmarks = grid[rng.choice(len(grid), _LANDMARKS, replace=False)]
         values, vectors = np.linalg.eigh(_kernel(landmarks, landmarks, ry_db).astype(np.float64))
         kept = np.argsort(-abs(values))[:_RANK]  # the flat top makes some negative
         kept = kept[abs(values[kept]) > 1e-5 * abs(values).max()]
         basis = vectors[:, kept].T.astype(np.float32) @ _kernel(landmarks, grid, ry_db)
         return cls(ry_db, basis, (1 / values[kept]).astype(np.float32))
 
-    def predictor(self, grid: Floats32) -> Callable[[Floats32], Floats32]:
+    @property
+    def memory_frames(self) -> int:
+        """After how many frames the filter has forgotten its weights. Sharp ones persist."""
+        return 4 if len(self.scales) else 250
+
+    def predictor(self, grid: Floats32) -> Predictor:
         """Eq. 10, as a function from rows of posterior weights to rows of prior weights."""
         spread = self._low_rank_product if len(self.scales) else self._exact_product(grid)
         totals = spread(np.ones((1, len(grid)), np.float32))  # eq. 16's denominator
@@ -59,7 +69,7 @@ class Transitions:
         np.maximum(product, _LEAST_PRIOR / product.shape[1], out=product)
         return product
 
-    def _exact_product(self, grid: Floats32) -> Callable[[Floats32], Floats32]:
+    def _exact_product(self, grid: Floats32) -> Predictor:
         parts = blocks(len(grid), max(_BLOCK_CELLS // len(grid), 1))
 
         @lru_cache(maxsize=_KEPT_BLOCKS if len(parts) <= _KEPT_BLOCKS else 0)

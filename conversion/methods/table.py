@@ -3,6 +3,7 @@
 from conversion.methods.base import Method
 from conversion.methods.cgmm import ConstrainedGmm
 from conversion.methods.gb import GridBased
+from conversion.methods.gb_plus import GridPlus
 from conversion.methods.gmm import Gmm
 from conversion.methods.jgmm import JointGmm
 from conversion.methods.mlpg import Mlpg
@@ -14,6 +15,7 @@ METHODS: dict[str, type[Method]] = {
     "gmm": Gmm,
     "cgmm": ConstrainedGmm,
     "mlpg": Mlpg,
+    "gb-plus": GridPlus,
 }
 
 
