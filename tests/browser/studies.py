@@ -49,7 +49,8 @@ def build_study(folder, settings, systems=("zebrafinch", "quokka"), seconds=0.6,
 
 def quick_test(kind, **settings):
     """A `[[tests]]` table: one trial, little listening, no practice and no gold unless asked."""
-    settings = {"sentences": 1, "training": 0, "gold": 0, "listen_s": 0.03, **settings}
+    usual = {"sentences": 1, "training": 0, "gold": 0, "listen_s": 0.03, "switching": '"restart"'}
+    settings = usual | settings
     lines = [f"{key} = {value}" for key, value in settings.items() if value is not None]
     return "\n".join(["[[tests]]", f'kind = "{kind}"', *lines, ""])
 
