@@ -22,6 +22,7 @@ from benchmarks.crowd_load import Tally, floor_saves, human_pace, site_saves
 from benchmarks.harness import Result
 from listening_web.database import Database
 from listening_web.schema import ANSWERS, LISTENERS, PLANS
+from listening_web.transport import allow_many_connections
 from stimuli.demo import DEMO_CORPUS
 
 LISTENERS_AT_ONCE = 1000
@@ -32,6 +33,7 @@ _FLOOR = "a bare Flask route that commits one SQLite row"
 
 def run(scratch: Path, data: Path) -> Iterator[Result]:  # noqa: ARG001
     """Start-up, then the saves and the crowd on an empty store and on a full one."""
+    allow_many_connections()
     empty = make_study(scratch / "empty")
     full = shutil.copytree(empty, scratch / "full")
     ratings = _fill(full)

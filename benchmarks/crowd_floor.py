@@ -1,14 +1,12 @@
-"""The floor for saving answers: a bare Flask route that commits one SQLite row, on waitress."""
+"""The floor for saving answers: a bare Flask route that commits one SQLite row, same server."""
 
-import logging
 import sqlite3
 import sys
 import threading
 
 from flask import Flask, request
-from waitress.server import create_server
 
-from listening_web.server import THREADS
+from listening_web.transport import Transport, bind, link
 
 
 def main(path: str) -> None:
@@ -19,6 +17,7 @@ def main(path: str) -> None:
     )
     turn = threading.Lock()
     app = Flask(__name__)
+    app.config["MAX_CONTENT_LENGTH"] = 100_000
 
     @app.post("/answer")
     def answer() -> str:
@@ -27,10 +26,10 @@ def main(path: str) -> None:
             database.execute("INSERT INTO answers VALUES (?)", (body,))
         return "{}"
 
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    server = create_server(app, host="127.0.0.1", port=0, threads=THREADS)
-    print(f"Listeners: http://127.0.0.1:{server.effective_port}/", flush=True)  # type: ignore[union-attr]  # noqa: T201
-    server.run()
+    listening_socket = bind("127.0.0.1", 0)
+    Transport(app, listening_socket, is_in_memory=lambda _path: False)
+    print(f"Listeners: {link('127.0.0.1', listening_socket)}", flush=True)  # noqa: T201
+    threading.Event().wait()
 
 
 if __name__ == "__main__":

@@ -70,11 +70,12 @@ class _Browser:
     ) -> bytes:
         writer.write(message)
         status, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().splitlines()
-        headers = dict(line.split(": ", 1) for line in lines if line)
-        content = await reader.readexactly(int(headers["Content-Length"]))
+        fields = (line.partition(": ") for line in lines)
+        headers = {name.lower(): value for name, _, value in fields}
+        content = await reader.readexactly(int(headers["content-length"]))
         if status.split()[1] != "200":
             raise RuntimeError(f"{status}: {content!r}")
-        self._cookie = headers.get("Set-Cookie", self._cookie).partition(";")[0]
+        self._cookie = headers.get("set-cookie", self._cookie).partition(";")[0]
         self._idle.append((reader, writer))
         return content
 
@@ -141,9 +142,9 @@ async def floor_saves(url: str) -> float:
 
 
 async def human_pace(
-    url: str, dashboard: str | None, *, listeners: int, seconds: float = 55, trial_s: float = 20
+    url: str, dashboard: str | None, *, listeners: int, seconds: float = 60, trial_s: float = 20
 ) -> Tally:
-    """Listeners who arrive over the first 60% of the time, and load all that a browser would.
+    """Listeners who arrive over three quarters of the time, and load all that a browser would.
 
     Each takes `trial_s` over a trial, on average: just enough to hear six clips once. Other
     pages take a quarter of that.
@@ -175,6 +176,6 @@ async def human_pace(
             await researcher.request("")
         researcher.close()
 
-    crowd = [listen(rng.uniform(0, 0.6 * seconds)) for _ in range(listeners)]
+    crowd = [listen(rng.uniform(0, 0.75 * seconds)) for _ in range(listeners)]
     await asyncio.gather(*crowd, *([watch(dashboard)] if dashboard else []))
     return tally

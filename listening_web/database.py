@@ -1,10 +1,9 @@
 """Durable transactions on SQLite or PostgreSQL, at this release's schema version."""
 
 import sqlite3
-import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -35,7 +34,7 @@ class Database:
         self.file = Path(str(address.database)) if is_sqlite else None
         self.name = str(self.file or address.set(query={}).render_as_string(hide_password=True))
         self.engine = _sqlite_engine(address) if is_sqlite else _postgres_engine(address)
-        self._turn = threading.Lock()
+        self._writer = ThreadPoolExecutor(1)
         self._waiting: deque[tuple[Callable[[sa.Connection], Any], Future[Any]]] = deque()
 
     def __enter__(self) -> Self:
@@ -86,13 +85,13 @@ class Database:
                 return job(connection)
         mine: Future[Outcome] = Future()
         self._waiting.append((job, mine))
-        with self._turn:
-            if not mine.done():  # else the thread that had the turn took this job along
-                self._commit_waiting()
+        self._writer.submit(self._commit_waiting)
         return mine.result()
 
     def _commit_waiting(self) -> None:
         batch = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        if not batch:  # an earlier turn took them along
+            return
         try:
             with self.writing() as connection:
                 outcomes = [job(connection) for job, _ in batch]

@@ -144,7 +144,7 @@ class _Routes:
             self._signer.sign(key).decode(),
             max_age=_COOKIE_S,
             path=None,
-            secure=request.is_secure,
+            secure=request.is_secure or request.headers.get("X-Forwarded-Proto") == "https",
             httponly=True,
             samesite="Lax",
         )

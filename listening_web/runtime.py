@@ -1,7 +1,9 @@
 """What one server process keeps while it serves a site."""
 
-from functools import lru_cache
+import re
+import threading
 
+from cachetools import LRUCache, cached
 from flask import Response, abort, render_template
 
 from listening_web.admission import Admission
@@ -18,6 +20,7 @@ from listening_web.store import register
 from stimuli.errors import VoxjuryError
 
 _PLANS_KEPT = 4096
+_AUDIO_PATH = re.compile(r"/audio/(\w+)\.(\d{1,9})\.\d+")
 
 
 class Runtime:
@@ -38,12 +41,23 @@ class Runtime:
         self.live = LiveResults(site)
         self.minutes = sitting_minutes(site.design, site.listening)
         # A stored plan never changes, so processes need not tell each other anything.
-        self.stored_plan = lru_cache(_PLANS_KEPT)(self.roster.plan)
+        self._plans: LRUCache[str, tuple[int, Plan]] = LRUCache(_PLANS_KEPT)
+        self._plans_lock = threading.Lock()
+        self.stored_plan = cached(self._plans, lambda key: key, self._plans_lock)(self.roster.plan)
 
     def close(self) -> None:
         """Let go of the store, and end the dashboard's helper."""
         self.live.close()
         self.database.close()
+
+    def is_in_memory(self, path: str) -> bool:
+        """Whether a request for this path can be answered with neither the store nor the disk."""
+        if not (audio := _AUDIO_PATH.fullmatch(path)):
+            return path.startswith("/static/")
+        with self._plans_lock:
+            known = self._plans.get(audio[1])
+        steps = known[1].steps[int(audio[2]) :][:1] if known else ()
+        return any(map(self.sounds.is_encoded, steps))
 
     def page(self, state: State, *, preview: bool = False) -> Response:
         """The listener's page, showing `state`."""

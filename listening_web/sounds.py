@@ -3,11 +3,13 @@
 import hashlib
 import io
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache, partial
+from functools import partial
 from statistics import fmean
+from threading import Condition
 
 import numpy as np
 import soundfile
+from cachetools import LRUCache, cached
 
 from listening_web.check_sounds import drowned, huggins_round
 from listening_web.design import Design
@@ -17,7 +19,9 @@ from stimuli.errors import StudyError
 from stimuli.files import file_sha256
 from stimuli.manifest import Manifest, Stimulus
 
-_CACHE_BYTES = 400_000_000  # of 16-bit audio; about 60% of that once encoded
+_CACHE_BYTES = 300_000_000
+
+_Sound = Clip | tuple[int, int]  # or a round of the headphone check: its number and its tone
 
 # FLAC (RFC 9639) starts with a marker, a block header and the STREAMINFO block.
 _FRAME_SIZES = slice(12, 18)
@@ -32,20 +36,22 @@ class Sounds:
 
     def __init__(self, design: Design) -> None:
         self._manifest = design.manifest
-        self._seed = abs(design.seed)
-        stimuli = design.manifest.stimuli
-        self._loudness_lufs = fmean(clip.loudness_lufs for clip in stimuli)
-        mean_bytes = fmean(2 * clip.samples * clip.channels for clip in stimuli)
-        self.clip = lru_cache(max(16, int(_CACHE_BYTES / mean_bytes)))(self._encode_clip)
-        self._round = lru_cache(None)(self._encode_round)
+        self._seed = design.seed
+        self._loudness_lufs = fmean(clip.loudness_lufs for clip in design.manifest.stimuli)
+        self._files: LRUCache[_Sound, bytes] = LRUCache(_CACHE_BYTES, getsizeof=len)
+        # A trial's sounds are asked for all at once: one request encodes, and the others wait.
+        self._file = cached(self._files, lambda sound: sound, condition=Condition())(self._encode)
+
+    def is_encoded(self, step: Step) -> bool:
+        """Whether all of a step's sounds are in memory."""
+        return all(sound in self._files for sound in _sounds(step))
 
     def blind(self, step: Step, slot: int, address: str) -> bytes:
         """One of a step's sounds, as long in bytes as the others and unlike any other address's.
 
         Raises `IndexError` for a slot that the step does not have.
         """
-        files = [self.clip(clip) for clip in step.sounds]
-        files += [self._round(number, tone) for number, tone in enumerate(step.tones)]
+        files = [self._file(sound) for sound in _sounds(step)]
         file = files[slot]
         spare = max(map(len, files)) - len(file)
         # Every file gets the same number of blocks, so that their headers weigh the same.
@@ -57,15 +63,18 @@ class Sounds:
         salt = _block(_APPLICATION, b"voxj" + hashlib.sha256(address.encode()).digest())
         return b"".join([file[: _CHECKSUM.stop], salt, *blocks, file[_CHECKSUM.stop :]])
 
-    def _encode_clip(self, clip: Clip) -> bytes:
-        stimulus = self._manifest.by_key[clip[:3]]
+    def _encode(self, sound: _Sound) -> bytes:
+        if not isinstance(sound, Clip):
+            rng = np.random.default_rng([self._seed, *sound])
+            return _flac(huggins_round(sound[1], self._loudness_lufs, rng))
+        stimulus = self._manifest.by_key[sound[:3]]
         _require_intact(self._manifest, stimulus)
         audio = read_audio(self._manifest.file(stimulus))
-        return _flac(drowned(audio, np.random.default_rng(self._seed)) if clip.noisy else audio)
+        return _flac(drowned(audio, np.random.default_rng(self._seed)) if sound.noisy else audio)
 
-    def _encode_round(self, number: int, tone: int) -> bytes:
-        rng = np.random.default_rng([self._seed, number, tone])
-        return _flac(huggins_round(tone, self._loudness_lufs, rng))
+
+def _sounds(step: Step) -> list[_Sound]:
+    return [*step.sounds, *enumerate(step.tones)]
 
 
 def require_intact(manifest: Manifest) -> None:

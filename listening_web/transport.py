@@ -1,0 +1,154 @@
+"""A socket, and uvicorn serving a Flask application on it from a background thread.
+
+A crowd's browsers hold thousands of connections, mostly idle, which an event loop carries for
+nothing. Most of their requests are for sounds and scripts that are in memory, and the loop answers
+those itself: handing one to a thread would cost more than the reply does.
+"""
+
+import asyncio
+import errno
+import io
+import socket
+import sys
+import threading
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import uvicorn
+from flask import Flask
+from werkzeug.test import run_wsgi_app
+
+from stimuli.errors import StudyError
+
+Message = dict[str, Any]
+
+_THREADS = 32  # most wait for the disk, and the more do, the more answers share a sync
+_BACKLOG = 2048
+_IDLE_S = 60  # longer than a trial, so that an answer needs no new connection
+_OPEN_FILES = 10_240 if sys.platform == "darwin" else 65_536
+
+
+class Transport:
+    """Serves from now until `close`. A path that `is_in_memory` must never make the app wait."""
+
+    def __init__(
+        self, app: Flask, listening_socket: socket.socket, is_in_memory: Callable[[str], bool]
+    ) -> None:
+        allow_many_connections()
+        self._app = app
+        self._is_in_memory = is_in_memory
+        self._pool = ThreadPoolExecutor(_THREADS)
+        config = uvicorn.Config(
+            self._handle,
+            interface="asgi3",
+            http="h11",  # unlike httptools, it limits the size of a request's headers
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            proxy_headers=False,
+            backlog=_BACKLOG,
+            timeout_keep_alive=_IDLE_S,
+            timeout_graceful_shutdown=5,
+        )
+        self._server = uvicorn.Server(config)
+        self._thread = threading.Thread(
+            target=self._server.run, args=([listening_socket],), daemon=True
+        )
+        self._thread.start()
+
+    def close(self) -> None:
+        """Finish the requests in hand, then close every socket."""
+        self._server.should_exit = True
+        self._thread.join()
+        self._pool.shutdown(wait=False)
+
+    async def _handle(
+        self,
+        scope: Message,
+        receive: Callable[[], Awaitable[Message]],
+        send: Callable[[Message], Awaitable[None]],
+    ) -> None:
+        # The body is read here, so that a slow sender holds no thread. Flask refuses a long one.
+        body, more = b"", True
+        while more and len(body) <= self._app.config["MAX_CONTENT_LENGTH"]:
+            message = await receive()
+            if message["type"] == "http.disconnect":
+                return
+            body, more = body + message["body"], message["more_body"]
+        if self._is_in_memory(scope["path"]):
+            replies = self._respond(scope, body)
+        else:
+            loop = asyncio.get_running_loop()
+            replies = await loop.run_in_executor(self._pool, self._respond, scope, body)
+        for reply in replies:
+            await send(reply)
+
+    def _respond(self, scope: Message, body: bytes) -> tuple[Message, Message]:
+        chunks, status, headers = run_wsgi_app(self._app, _environ(scope, body), buffered=True)
+        raw = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in headers]
+        return (
+            {"type": "http.response.start", "status": int(status[:3]), "headers": raw},
+            {"type": "http.response.body", "body": b"".join(chunks)},
+        )
+
+
+def _environ(scope: Message, body: bytes) -> dict[str, Any]:
+    """A request as PEP 3333 has it. The application is never told the sender's address."""
+    headers = {
+        f"HTTP_{name.decode().upper().replace('-', '_')}": value.decode("latin-1")
+        for name, value in scope["headers"]
+        if name != b"transfer-encoding"
+    }
+    return headers | {
+        "REQUEST_METHOD": scope["method"],
+        "PATH_INFO": scope["path"].encode().decode("latin-1"),
+        "QUERY_STRING": scope["query_string"].decode("latin-1"),
+        "CONTENT_TYPE": headers.get("HTTP_CONTENT_TYPE", ""),
+        "CONTENT_LENGTH": str(len(body)),
+        "SERVER_NAME": scope["server"][0],
+        "SERVER_PORT": str(scope["server"][1]),
+        "wsgi.url_scheme": "http",
+        "wsgi.input": io.BytesIO(body),
+        "wsgi.errors": sys.stderr,
+    }
+
+
+def allow_many_connections() -> None:
+    """Lift this process's limit on open files, which is often 1,024: too few for a crowd."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES:
+            wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def bind(host: str, port: int) -> socket.socket:
+    """A listening socket. Port 0 takes any free one."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        bound = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise StudyError(
+                f"Port {port} is already in use, perhaps by another study. "
+                "Stop that program, or choose another port with --port."
+            ) from None
+        raise StudyError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Check --host and --port."
+        ) from None
+    # Connections inherit this. Without it, a reply's body would wait for its head to be confirmed.
+    bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return bound
+
+
+def link(host: str, listening_socket: socket.socket) -> str:
+    """The address to give a browser."""
+    port = listening_socket.getsockname()[1]
+    if host in ("0.0.0.0", "::"):  # every address of this machine, and none that a browser can use
+        host = socket.gethostname()
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
