@@ -43,7 +43,7 @@ def _grid(
     side_in, foot_in = (max(map(len, names)) * parts.CHARACTER_IN for names in (rows, columns))
     width_in = COLUMN_IN if side_in + 0.7 + 0.4 * len(columns) <= COLUMN_IN else PAGE_IN
     cell_in = (width_in - side_in - 0.7) / len(columns)
-    level = foot_in <= cell_in
+    level = foot_in <= 1.15 * cell_in
     row_in = min(0.3, cell_in, 7.5 / len(rows))
     figure = new_figure(width_in, max(len(rows) * row_in + (0.4 if level else foot_in + 0.2), 1.7))
     axes = figure.subplots()
@@ -52,7 +52,9 @@ def _grid(
     numbers, shades = values.to_numpy(dtype=float), shaded.to_numpy(dtype=float) * unit.factor
     # Outlined and empty first, so that a cell which is not shaded still shows as a cell.
     blank = np.where(np.isnan(numbers), np.nan, 0)
-    axes.pcolor(blank, cmap=ListedColormap(["white"]), edgecolors="#d3d7de", linewidth=0.4)
+    axes.pcolor(
+        blank, cmap=ListedColormap(["white"]), edgecolors="#c4c9d2", linewidth=0.4, clip_on=False
+    )
     mesh = axes.pcolor(shades, cmap=_SHADES, norm=norm, edgecolors="white", linewidth=0.4)
     if cell_in >= _NUMBERED_CELL_IN and row_in >= 0.12:
         for row, column in np.argwhere(~np.isnan(numbers)):
@@ -68,7 +70,7 @@ def _grid(
                 color=colour,
                 in_layout=False,
             )
-    size = min(7, 62 * row_in, 62 * cell_in)
+    size = min(6.5, 62 * row_in, 62 * cell_in)
     axes.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=0 if level else 90, size=size)
     axes.set_yticks(np.arange(len(rows)) + 0.5, rows, size=size)
     axes.invert_yaxis()

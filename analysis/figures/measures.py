@@ -1,5 +1,7 @@
 """Figures of the objective measures: against each other, and against the listeners."""
 
+import textwrap
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -13,7 +15,6 @@ from analysis.measures import MEASURES
 from analysis.wording import TWO_PLACES
 from stimuli.systems import REFERENCE
 
-_PANELS_ACROSS = 4
 _MIN_RANKED = 4
 
 
@@ -29,9 +30,11 @@ def nd_against_ngv(summary: pd.DataFrame, looks: Looks) -> Figure:
     _scatter(axes, points, looks)
     keys = {system: parts.dot(looks[system]) for system in points["system"]}
     natural = ngv.loc[ngv["system"] == REFERENCE, "mean"]
-    for level in natural.unique():
-        line = axes.axhline(level, color=INK, linewidth=0.6, linestyle=(0, (3, 2)), zorder=1)
-        keys["natural target"] = line
+    if len(natural):
+        axes.axhspan(natural.min(), natural.max(), color="#e3e6eb", linewidth=0, zorder=0)
+        keys["natural target"] = axes.axhline(
+            natural.mean(), color=INK, lw=0.6, ls=(0, (3, 2)), zorder=1
+        )
     axes.set_xlabel("ND (lower is nearer the target)")
     axes.set_ylabel("NGV")
     axes.set_ylim(0, axes.get_ylim()[1] * 1.05)
@@ -43,29 +46,27 @@ def nd_against_ngv(summary: pd.DataFrame, looks: Looks) -> Figure:
 
 def measures_against_scores(points: pd.DataFrame, design: Design, looks: Looks) -> Figure:
     """A panel for each basis and measure: `mean_x` is the measure, `mean_y` the listeners' mean."""
-    panels = list(points.groupby(["basis", "measure"], sort=False))
-    rows = -(-len(panels) // _PANELS_ACROSS)
-    across = -(-len(panels) // rows)
-    figure = new_figure(PAGE_IN if across > 2 else COLUMN_IN, 0.1 + 1.9 * rows)
-    grid = figure.subplots(rows, across, sharey=True, squeeze=False).ravel()
-    for axes, ((basis, measure), panel) in zip(grid, panels, strict=False):
-        _scatter(
-            axes, panel.assign(mean_y=panel["mean_y"] * (100 if design.is_share else 1)), looks
-        )
-        parts.score_axis(axes, design, upright=True)
-        ranks = panel[["mean_x", "mean_y"]].rank()
-        title = f"of the {basis}"
-        if len(panel) >= _MIN_RANKED and (ranks.nunique() > 1).all():
-            rho = TWO_PLACES.number(ranks["mean_x"].corr(ranks["mean_y"]))
-            axes.set_title(
-                f"\N{GREEK SMALL LETTER RHO} = {rho}", size=7, weight="normal", loc="right"
-            )
-        axes.set_xlabel(f"{MEASURES[str(measure)].label}\n{title}", size=7)
-        axes.set_ylabel("")
-        axes.margins(x=0.15)
-        axes.locator_params(axis="x", nbins=3)
-    for unused in grid[len(panels) :]:
-        unused.remove()
+    if design.is_share:
+        points = points.assign(mean_y=points["mean_y"] * 100)
+    bases = list(points.groupby("basis", sort=False))
+    across = max(rows["measure"].nunique() for _, rows in bases)
+    figure = new_figure(PAGE_IN if across > 2 else COLUMN_IN, 0.3 + 1.75 * len(bases))
+    grid = figure.add_gridspec(len(bases), across)
+    for row, (basis, rows) in enumerate(bases):
+        for column, (measure, panel) in enumerate(rows.groupby("measure", sort=False)):
+            axes = figure.add_subplot(grid[row, column])
+            _scatter(axes, panel, looks)
+            parts.score_axis(axes, design, upright=True)
+            ranks = panel[["mean_x", "mean_y"]].rank()
+            if len(panel) >= _MIN_RANKED and (ranks.nunique() > 1).all():
+                rho = TWO_PLACES.number(ranks["mean_x"].corr(ranks["mean_y"]))
+                axes.set_title(f"\N{GREEK SMALL LETTER RHO} = {rho}", size=7, weight="normal")
+            label = textwrap.fill(MEASURES[str(measure)].label, 20 if across < 6 else 14)
+            axes.set_xlabel(f"{label}\nof the {basis}", size=7)
+            axes.set_ylabel("")
+            axes.tick_params(labelleft=column == 0)
+            axes.margins(x=0.15)
+            axes.locator_params(axis="x", nbins=3 if across < 6 else 2)
     figure.supylabel(score_label(design), size=7.5)
     parts.legend_above(figure, {system: parts.dot(looks[system]) for system in points["system"]})
     return figure

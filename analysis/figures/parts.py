@@ -1,5 +1,6 @@
 """Pieces that several figures are made of."""
 
+import math
 import textwrap
 from collections.abc import Mapping, Sequence
 
@@ -98,10 +99,21 @@ def ink_on(colour: str | tuple[float, float, float, float]) -> str:
 
 def legend_above(figure: Figure, handles: Mapping[str, Patch | Line2D]) -> None:
     """A legend in as few rows as the figure's width allows, which grows to hold it."""
-    names = list(map(short, handles))
-    entry_in = max(map(len, names)) * CHARACTER_IN + 0.3
-    rows = -(-len(names) // max(int(figure.get_figwidth() / entry_in), 1))
-    figure.legend(handles.values(), names, loc="outside upper center", ncols=-(-len(names) // rows))
+    entries = [(handle, short(name)) for name, handle in handles.items()]
+
+    def columns(count: int) -> list[list[tuple[Patch | Line2D, str]]]:
+        return [entries[start::count] for start in range(count)]
+
+    def width_in(count: int) -> float:
+        return sum(max(len(name) for _, name in part) * 0.056 + 0.3 for part in columns(count))
+
+    counts = range(1, len(entries) + 1)
+    most = max((count for count in counts if width_in(count) <= figure.get_figwidth()), default=1)
+    rows = math.ceil(len(entries) / most)
+    across = math.ceil(len(entries) / rows)
+    # Matplotlib fills a legend by columns, but it should read by rows, in the order of the bars.
+    ordered = [entry for part in columns(across) for entry in part]
+    figure.legend(*zip(*ordered, strict=True), loc="outside upper center", ncols=across)
     figure.set_figheight(figure.get_figheight() + 0.16 * rows)
 
 

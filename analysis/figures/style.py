@@ -92,7 +92,7 @@ PALETTE = (
     Look("#7fd1c0", "h", "oo"),
 )
 _CONTROLS = {
-    REFERENCE: Look("#4a505c", "*"),
+    REFERENCE: Look("#343945", "*"),
     VOCODED: Look("#7d8491", "p", "...."),
     ANCHOR70: Look("#a5abb5", "d", "----"),
     ANCHOR35: Look("#d3d7de", "H"),

@@ -11,7 +11,7 @@ import warnings
 import zipfile
 from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -175,7 +175,12 @@ def _read_workbook(path: Path, known: Set[str]) -> list[Sheet]:
     if not titles:
         raise RatingsError(f"{path} is empty. Check that it is the right file.")
     return [
-        _sheet(path, title * (len(titles) > 1), pd.DataFrame(tables[title]), headers[title][1])
+        _sheet(
+            path,
+            title * (len(titles) > 1),
+            pd.DataFrame(zip_longest(*tables[title])).T,
+            headers[title][1],
+        )
         for title in titles
     ]
 

@@ -117,6 +117,7 @@ def measure_plots(summary: pd.DataFrame, basis: str, looks: Looks) -> Iterator[P
         yield Plot(
             f"nd-ngv-{basis}",
             f"ND against NGV of the {BASES[basis]}, with a point for each system and speaker pair. "
+            "The band spans the natural targets. "
             f"Recipe: {rows['recipe'].iloc[0].rstrip('.')}.",
             partial(nd_against_ngv, rows, looks),
             f"Measured on the {BASES[basis]}. 95% t intervals over sentences.",

@@ -1,5 +1,6 @@
 """The order in which a report shows its tables and figures."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -95,10 +96,10 @@ def _test_section(report: Report, test: TestResult, name: str, looks: Looks) -> 
     ]
 
     tables = [tabulate.screening_table(test, name), tabulate.listeners_table(test, name)]
-    agreement = (
-        f"Agreement between listeners (Krippendorff's alpha; 1 is perfect, 0 is chance): "
-        f"{TWO_PLACES.number(test.agreement)}."
-    )
+    agreement = "Agreement cannot be estimated: too few stimuli were judged by several listeners."
+    if not math.isnan(test.agreement):
+        alpha = TWO_PLACES.number(test.agreement)
+        agreement = f"Agreement (Krippendorff's alpha; 1 is perfect, 0 is chance) is {alpha}."
     filled = [table for table in tables if len(table.data)]
     parts.append(
         _rated_part(report, "Listeners", plots.listener_plots(test, name), filled, agreement)

@@ -141,7 +141,7 @@ def listeners_table(result: TestResult, name: str) -> Table:
         if people[column].notna().any():
             shown[heading] = _numbers(people, column, unit)
     shown["Status"] = people["status"] + np.where(people["dropped_out"], ", unfinished", "")
-    note = "Each listener is set against the others' mean scores for the same stimuli."
+    note = "Each listener is set against the others' mean scores for the same stimuli, or systems."
     return _table(f"{name}-listeners", f"{result.design.name}: listeners", people, shown, note)
 
 

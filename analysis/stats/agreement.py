@@ -6,20 +6,25 @@ import pandas as pd
 from analysis.ratings import group_codes
 
 _MIN_SHARED = 3
+_MIN_SHARED_PART = 0.5
 
 
-def _judgements(rows: pd.DataFrame) -> pd.DataFrame:
-    """Each listener's mean score of each stimulus that someone else judged too."""
-    judged = rows.assign(stimulus=group_codes(rows, "system", "versus", "pair", "item"))
+def _judgements(rows: pd.DataFrame, *within: str) -> pd.DataFrame:
+    """Each listener's mean for each condition, split by `within`, that another judged too.
+
+    It is empty if those are too small a part to speak for the panel.
+    """
+    judged = rows.assign(stimulus=group_codes(rows, "system", "versus", *within))
     means = judged.groupby(["stimulus", "listener"], observed=True)["score"].mean().reset_index()
     stimuli = means.groupby("stimulus")["score"]
     means = means.assign(raters=stimuli.transform("size"), panel=stimuli.transform("mean"))
-    return means[means["raters"] > 1]
+    shared = means["raters"] > 1
+    return means[shared & (shared.mean() >= _MIN_SHARED_PART)]
 
 
 def krippendorff_alpha(rows: pd.DataFrame) -> float:
     """Krippendorff's alpha for interval data: 1 is full agreement, 0 is chance, NaN unknown."""
-    judged = _judgements(rows)
+    judged = _judgements(rows, "pair", "item")
     expected = judged["score"].var()
     if not expected > 0:
         return np.nan
@@ -28,8 +33,13 @@ def krippendorff_alpha(rows: pd.DataFrame) -> float:
 
 
 def against_the_rest(rows: pd.DataFrame) -> pd.DataFrame:
-    """By listener, the `offset` from the others' mean scores and the `correlation` with them."""
-    judged = _judgements(rows)
+    """By listener, the `offset` from the others' mean scores and the `correlation` with them.
+
+    They are taken stimulus by stimulus, or system by system when listeners share few stimuli.
+    """
+    judged = _judgements(rows, "pair", "item")
+    if judged.empty:
+        judged = _judgements(rows)
     rest = (judged["panel"] * judged["raters"] - judged["score"]) / (judged["raters"] - 1)
     both = pd.DataFrame({"own": judged["score"], "rest": rest})
     listeners = both.groupby(judged["listener"], observed=True)
