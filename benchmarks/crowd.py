@@ -5,15 +5,18 @@ shares the machine with the server. Each save is synced to disk before it is ack
 """
 
 import asyncio
+import gc
 import os
 import shutil
 import statistics
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -22,6 +25,7 @@ from benchmarks.crowd_load import Tally, floor_saves, human_pace, site_saves
 from benchmarks.harness import Result
 from listening_web.database import Database
 from listening_web.schema import ANSWERS, LISTENERS, PLANS
+from listening_web.scripted import ScriptedListener
 from listening_web.transport import allow_many_connections
 from stimuli.demo import DEMO_CORPUS
 
@@ -31,30 +35,47 @@ _ROUNDS = 3
 _FLOOR = "a bare Flask route that commits one SQLite row"
 
 
+class Served(NamedTuple):
+    """A server's links, and the time from its launch to its first page."""
+
+    url: str
+    dashboard: str | None
+    ready_s: float
+
+
 def run(scratch: Path, data: Path) -> Iterator[Result]:  # noqa: ARG001
-    """Start-up, then the saves and the crowd on an empty store and on a full one."""
+    """Start-up and saves, with an empty store and a full one, then the crowd on the full one."""
     allow_many_connections()
     empty = make_study(scratch / "empty")
-    full = shutil.copytree(empty, scratch / "full")
-    ratings = _fill(full)
-    several = shutil.copytree(empty, scratch / "several")
+    full, several = (shutil.copytree(empty, scratch / name) for name in ("full", "several"))
+    stored = f"{_fill(full):,} ratings stored"
     cores = str(os.cpu_count())
 
-    started = time.perf_counter()
-    with serving("benchmarks.crowd_floor", scratch / "floor.sqlite") as (floor, *_):
-        floor_ready = time.perf_counter()
-        with serving("voxjury", "serve", empty, "--port", "0") as (url, _):
-            ready_s = time.perf_counter() - floor_ready
-            yield Result("`serve` is ready", ready_s, floor_ready - started, "s", _FLOOR)
-            yield _saves("Saves, empty store", url, floor)
-        with serving("voxjury", "serve", several, "--port", "0", "--processes", cores) as (url, _):
-            yield _saves(f"Saves, {cores} processes", url, floor)
-        with serving("voxjury", "serve", full, "--port", "0") as (url, _):
-            yield _saves(f"Saves, {ratings:,} ratings stored", url, floor)
+    with ExitStack() as servers:
 
-    (empty / "results.sqlite").unlink()
-    for study, name in ((empty, "empty store"), (full, f"{ratings:,} ratings stored")):
-        yield _crowd(study, name)
+        def start(*module: str | Path) -> Served:
+            return servers.enter_context(serving(*module))
+
+        floor = start("benchmarks.crowd_floor", scratch / "floor.sqlite")
+        serve = ("voxjury", "serve", "--port", "0")
+        ours = {
+            "empty store": start(*serve, empty),
+            stored: start(*serve, full),
+            f"{cores} processes": start(*serve, several, "--processes", cores),
+        }
+        for name, served in ours.items():
+            yield Result(f"`serve` is ready, {name}", served.ready_s, floor.ready_s, "s", _FLOOR)
+
+        # The servers take turns, so that all meet the same disk and the same neighbours.
+        rates: dict[str, list[float]] = defaultdict(list)
+        for _ in range(_ROUNDS):
+            rates[_FLOOR].append(asyncio.run(floor_saves(floor.url)))
+            for name, served in ours.items():
+                rates[name].append(asyncio.run(site_saves(served.url)))
+        for name in ours:
+            rate, floor_rate = (statistics.median(rates[key]) for key in (name, _FLOOR))
+            yield Result(f"Saves, {name}", rate, floor_rate, "a second", _FLOOR, "32 connections")
+        yield _crowd(full, ours[stored], stored)
 
 
 def make_study(folder: Path) -> Path:
@@ -71,32 +92,28 @@ def make_study(folder: Path) -> Path:
 
 
 @contextmanager
-def serving(*module: str | Path) -> Iterator[list[str]]:
-    """Run a server for the length of the block, and give the links that it prints."""
+def serving(*module: str | Path) -> Iterator[Served]:
+    """Run a server for the length of the block."""
     command = [sys.executable, "-m", *map(str, module)]
+    started = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout
-            lines = 2 if "serve" in command else 1
-            yield [process.stdout.readline().split()[-1] for _ in range(lines)]
+            url = process.stdout.readline().split()[-1]
+            dashboard = process.stdout.readline().split()[-1] if "serve" in command else None
+            with closing(ScriptedListener(url)) as probe:
+                probe.request("")
+            yield Served(url, dashboard, time.perf_counter() - started)
         finally:
             process.terminate()
 
 
-def _saves(name: str, url: str, floor_url: str) -> Result:
-    """The median rates of rounds that take turns, so that both meet the same disk."""
-    rounds = [
-        (asyncio.run(site_saves(url)), asyncio.run(floor_saves(floor_url))) for _ in range(_ROUNDS)
-    ]
-    ours, floor = map(statistics.median, zip(*rounds, strict=True))
-    return Result(name, ours, floor, "a second", _FLOOR, "32 connections, flat out")
-
-
-def _crowd(study: Path, name: str) -> Result:
-    with serving("voxjury", "serve", study, "--port", "0") as (url, dashboard):
-        alone = asyncio.run(human_pace(url, None, listeners=10, seconds=3, trial_s=1))
-        before = _stored_steps(study)
-        crowd = asyncio.run(human_pace(url, dashboard, listeners=LISTENERS_AT_ONCE))
+def _crowd(study: Path, served: Served, name: str) -> Result:
+    gc.disable()  # this process's own pauses would be counted against the server
+    alone = asyncio.run(human_pace(served.url, None, listeners=10, seconds=3, trial_s=1))
+    before = _stored_steps(study)
+    crowd = asyncio.run(human_pace(served.url, served.dashboard, listeners=LISTENERS_AT_ONCE))
+    gc.enable()
     lost = crowd.acknowledged - (_stored_steps(study) - before)
     note = (
         f"{len(crowd.latencies_s):,} requests with the dashboard open; "

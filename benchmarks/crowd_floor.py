@@ -6,6 +6,7 @@ import threading
 
 from flask import Flask, request
 
+from listening_web.server import dedicate_process
 from listening_web.transport import Transport, bind, link
 
 
@@ -19,6 +20,8 @@ def main(path: str) -> None:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = 100_000
 
+    app.add_url_rule("/", "page", lambda: "")
+
     @app.post("/answer")
     def answer() -> str:
         body = request.get_data()
@@ -27,7 +30,8 @@ def main(path: str) -> None:
         return "{}"
 
     listening_socket = bind("127.0.0.1", 0)
-    Transport(app, listening_socket, is_in_memory=lambda _path: False)
+    dedicate_process()
+    Transport(app, listening_socket, shortcut=lambda *_: None)
     print(f"Listeners: {link('127.0.0.1', listening_socket)}", flush=True)  # noqa: T201
     threading.Event().wait()
 

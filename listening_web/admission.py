@@ -107,7 +107,7 @@ class Admission:
             "crowd_study": crowd.study,
             "crowd_session": crowd.session,
         }
-        listener = Listener(*connection.execute(_ADD_LISTENER, values).one())
+        listener = Listener(**connection.execute(_ADD_LISTENER, values).mappings().one())
         steps = PLAN_JSON.dump_json(plan, exclude_defaults=True).decode()
         connection.execute(_ADD_PLAN, {"listener": listener.id, "steps": steps})
         return listener

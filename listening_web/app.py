@@ -2,13 +2,14 @@
 
 import logging
 
-from flask import Flask, Response, jsonify, request
+from flask import Flask, Response, abort, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from listening_web.answers import BadAnswerError
 from listening_web.dashboard import dashboard_routes
 from listening_web.listener_routes import listener_routes
 from listening_web.runtime import Runtime
+from listening_web.transport import Reply
 from stimuli.errors import LimitError, VoxjuryError
 
 MAX_REQUEST_BYTES = 256_000
@@ -34,13 +35,24 @@ def create_app(runtime: Runtime) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.register_blueprint(listener_routes(runtime))
     app.register_blueprint(dashboard_routes(runtime))
-    app.get("/static/<version>/<path:name>")(runtime.assets.respond)
+
+    @app.get("/static/<path:address>")
+    def asset(address: str) -> Reply:
+        encodings = request.headers.get("Accept-Encoding", "")
+        return runtime.assets.reply(address, encodings) or abort(404)
+
     app.after_request(_with_headers)
     app.register_error_handler(HTTPException, _refused)
     app.register_error_handler(BadAnswerError, lambda error: _error(422, str(error)))
     app.register_error_handler(LimitError, lambda error: _error(429, str(error)))
     app.register_error_handler(VoxjuryError, _failed)
     return app
+
+
+def shortcut(runtime: Runtime, path: str, encodings: str) -> Reply | None:
+    """What the application would reply to a GET, if that is at hand in memory."""
+    reply = runtime.from_memory(path, encodings)
+    return reply and (reply[0], dict(_HEADERS, **reply[1]))
 
 
 def _with_headers(response: Response) -> Response:

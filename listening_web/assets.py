@@ -4,7 +4,9 @@ import gzip
 import hashlib
 from pathlib import Path
 
-from flask import Response, abort, request
+from flask import request
+
+from listening_web.transport import Reply
 
 _FOLDER = Path(__file__).parent / "static"
 # Listed here, since Windows may map .js to a type that browsers refuse to run.
@@ -27,18 +29,20 @@ class Assets:
         """The folder's address relative to the current page, so that any sub-path works."""
         return f"{to_root()}static/{self._version}/"
 
-    def respond(self, version: str, name: str) -> Response:
-        """One file. A page from before an upgrade still gets it, but may not keep it."""
+    def reply(self, address: str, encodings: str) -> Reply | None:
+        """The file at `version/name`. Under an old version it is sent, but not to be kept."""
+        version, _, name = address.partition("/")
         if name not in self._plain:
-            abort(404)
-        response = Response(self._plain[name], mimetype=_TYPES[Path(name).suffix])
-        if request.accept_encodings["gzip"]:
-            response.data = self._zipped[name]
-            response.content_encoding = "gzip"
-        response.vary = "Accept-Encoding"
-        if version == self._version:
-            response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
-        return response
+            return None
+        is_current = version == self._version
+        headers = {
+            "Content-Type": f"{_TYPES[name[name.rindex('.') :]]}; charset=utf-8",
+            "Cache-Control": "public, max-age=31536000, immutable" if is_current else "no-store",
+            "Vary": "Accept-Encoding",
+        }
+        if "gzip" in encodings:
+            return self._zipped[name], headers | {"Content-Encoding": "gzip"}
+        return self._plain[name], headers
 
 
 def to_root() -> str:

@@ -1,10 +1,12 @@
 """Durable transactions on SQLite or PostgreSQL, at this release's schema version."""
 
 import sqlite3
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -23,6 +25,7 @@ _SQLITE_PRAGMAS = (
 )
 _MIGRATION_LOCK = 0x766F786A  # any number that all servers agree on
 _WAIT_S = 10
+_SWITCH_ATTEMPTS = 20
 
 
 class Database:
@@ -132,8 +135,20 @@ class Database:
                 options.set_main_option("script_location", "listening_web:migrations")
                 command.upgrade(options, "head")
         if self.file:
-            with self.reading() as connection:  # readers and the writer then never wait
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            with self.reading() as connection:
+                _use_log(connection)
+
+
+def _use_log(connection: sa.Connection) -> None:
+    """Switch SQLite to its write-ahead log, with which readers and the writer never wait."""
+    switch = partial(connection.exec_driver_sql, "PRAGMA journal_mode = WAL")
+    # Unlike any other write, this does not wait for a server that is starting at the same time.
+    for _ in range(_SWITCH_ATTEMPTS):
+        with suppress(sa.exc.OperationalError):
+            switch()
+            return
+        time.sleep(0.1)
+    switch()
 
 
 def _parse(url: str) -> sa.URL:
@@ -165,7 +180,8 @@ def _postgres_engine(address: sa.URL) -> sa.Engine:
         return sa.create_engine(
             address.set(drivername="postgresql+psycopg"),
             connect_args={"connect_timeout": _WAIT_S},
-            pool_size=8,
+            pool_size=10,
+            max_overflow=0,  # PostgreSQL admits 100 connections in all, unless told otherwise
         )
     except ModuleNotFoundError:
         raise StoreError(

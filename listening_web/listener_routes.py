@@ -6,7 +6,7 @@ Every address that is sent out is relative, so the site works under any prefix o
 import hashlib
 import secrets
 
-from flask import Blueprint, Response, abort, jsonify, redirect, request
+from flask import Blueprint, abort, jsonify, redirect, request
 from itsdangerous import BadSignature, Signer
 from werkzeug.wrappers import Response as AnyResponse
 
@@ -15,6 +15,7 @@ from listening_web.answers import Answer, BadAnswerError, checked, move_after, p
 from listening_web.roster import Listener
 from listening_web.runtime import Runtime, step_index
 from listening_web.states import WELCOME, State, closed_state, plan_state, step_id, welcome_state
+from listening_web.transport import Reply
 
 AUDIO_RULE = "/audio/<key>.<int:index>.<int:slot>"
 MAX_CROWD_ID_CHARACTERS = 200
@@ -40,7 +41,9 @@ class _Routes:
         self._site = runtime.site
         self._roster = runtime.roster
         secret = runtime.registration.secret
-        self._signer = Signer(secret, digest_method=hashlib.sha256)
+        # A changed design voids old keys, whose sounds browsers and processes may have kept.
+        salt = runtime.registration.design_sha256
+        self._signer = Signer(secret, salt, digest_method=hashlib.sha256)
         # Browsers share cookies between ports, so each study needs a name of its own.
         self._cookie = f"voxjury-{hashlib.sha256(secret.encode()).hexdigest()[:8]}"
 
@@ -62,14 +65,14 @@ class _Routes:
             return self._with_cookie(jsonify(state), key)
         return jsonify(self._save(key, answer) or self._state(key, self._roster.find(key=key)))
 
-    def audio(self, key: str, index: int, slot: int) -> Response:
+    def audio(self, key: str, index: int, slot: int) -> Reply:
         if not key.isalnum():  # PostgreSQL cannot even look up some characters
             abort(404)
         try:
             _, plan = self._runtime.stored_plan(key)
         except KeyError:
             abort(404)
-        return self._runtime.audio(key, plan, index, slot)
+        return self._runtime.audio(key, plan, index, slot) or abort(404)
 
     def _start(self, key: str, answer: Answer) -> tuple[str, State]:
         key, listener = self._identify(key)

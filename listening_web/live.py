@@ -92,7 +92,7 @@ class LiveResults:
 def _step_back() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which ends this
     if hasattr(os, "nice"):
-        os.nice(19)
+        os.nice(10)
 
 
 def _take_snapshot(url: str, summarise: Callable[["pd.DataFrame"], "pd.DataFrame"]) -> Snapshot:

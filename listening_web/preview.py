@@ -1,12 +1,13 @@
 """The sitting as a listener gets it, for the researcher, with nothing stored."""
 
-from flask import Blueprint, Response, jsonify, request
+from flask import Blueprint, Response, abort, jsonify, request
 
 from listening_web.answers import checked, move_after, parse_answer
 from listening_web.listener_routes import AUDIO_RULE
 from listening_web.plans import make_plan
 from listening_web.runtime import Runtime, step_index
 from listening_web.states import plan_state, welcome_state
+from listening_web.transport import Reply
 
 
 def preview_routes(runtime: Runtime) -> Blueprint:
@@ -32,9 +33,8 @@ def preview_routes(runtime: Runtime) -> Blueprint:
         return jsonify(plan_state(site, key, plan, move.step))
 
     @blueprint.get(AUDIO_RULE)
-    def audio(key: str, index: int, slot: int) -> Response:
-        response = runtime.audio(key, plan, index, slot)
-        response.headers["Cache-Control"] = "no-store"  # the address outlives a change of study
-        return response
+    def audio(key: str, index: int, slot: int) -> Reply:
+        flac, headers = runtime.audio(key, plan, index, slot) or abort(404)
+        return flac, headers | {"Cache-Control": "no-store"}  # the address outlives a rebuild
 
     return blueprint

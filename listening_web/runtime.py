@@ -4,7 +4,7 @@ import re
 import threading
 
 from cachetools import LRUCache, cached
-from flask import Response, abort, render_template
+from flask import Response, render_template
 
 from listening_web.admission import Admission
 from listening_web.assets import Assets
@@ -17,10 +17,11 @@ from listening_web.sounds import Sounds
 from listening_web.states import State
 from listening_web.steps import Plan
 from listening_web.store import register
+from listening_web.transport import Reply
 from stimuli.errors import VoxjuryError
 
 _PLANS_KEPT = 4096
-_AUDIO_PATH = re.compile(r"/audio/(\w+)\.(\d{1,9})\.\d+")
+_AUDIO_PATH = re.compile(r"/audio/(\w+)\.(\d{1,9})\.(\d{1,9})")
 
 
 class Runtime:
@@ -50,14 +51,18 @@ class Runtime:
         self.live.close()
         self.database.close()
 
-    def is_in_memory(self, path: str) -> bool:
-        """Whether a request for this path can be answered with neither the store nor the disk."""
-        if not (audio := _AUDIO_PATH.fullmatch(path)):
-            return path.startswith("/static/")
+    def from_memory(self, path: str, encodings: str) -> Reply | None:
+        """The reply to a GET of this path, if it needs neither the store nor the disk."""
+        if path.startswith("/static/"):
+            return self.assets.reply(path.removeprefix("/static/"), encodings)
+        if not (address := _AUDIO_PATH.fullmatch(path)):
+            return None
+        key, index, slot = address[1], int(address[2]), int(address[3])
         with self._plans_lock:
-            known = self._plans.get(audio[1])
-        steps = known[1].steps[int(audio[2]) :][:1] if known else ()
-        return any(map(self.sounds.is_encoded, steps))
+            _, plan = self._plans.get(key, (0, Plan(())))
+        if index < len(plan.steps) and self.sounds.is_encoded(plan.steps[index]):
+            return self.audio(key, plan, index, slot)
+        return None
 
     def page(self, state: State, *, preview: bool = False) -> Response:
         """The listener's page, showing `state`."""
@@ -73,14 +78,14 @@ class Runtime:
         )
         return Response(html)
 
-    def audio(self, key: str, plan: Plan, index: int, slot: int) -> Response:
-        """One sound of a plan, with the same headers as every other."""
+    def audio(self, key: str, plan: Plan, index: int, slot: int) -> Reply | None:
+        """One sound of a plan, with the same headers as every other, if there is such a sound."""
         try:
             flac = self.sounds.blind(plan.steps[index], slot, f"{key}.{index}.{slot}")
         except IndexError:
-            abort(404)
-        headers = {"Cache-Control": "private, max-age=86400, no-transform"}
-        return Response(flac, headers=headers, content_type="audio/flac")
+            return None
+        caching = "private, max-age=86400, no-transform"
+        return flac, {"Content-Type": "audio/flac", "Cache-Control": caching}
 
 
 def step_index(step_id: str, key: str, plan: Plan) -> int | None:

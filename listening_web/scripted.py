@@ -18,7 +18,7 @@ from stimuli.systems import CONTROLS
 
 Fields = dict[str, Any]
 
-_RETRY_S = 0.05
+_RETRY_S = 0.25
 
 
 class ScriptedListener:

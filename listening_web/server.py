@@ -1,16 +1,18 @@
 """The site served in the background, in one process or several that share a socket."""
 
 import atexit
+import gc
 import multiprocessing
 import signal
 import socket
 import sys
 import threading
 from contextlib import ExitStack, closing
+from functools import partial
 from multiprocessing.connection import Connection
 from typing import Self
 
-from listening_web.app import create_app
+from listening_web.app import create_app, shortcut
 from listening_web.runtime import Runtime
 from listening_web.site import Site
 from listening_web.sounds import require_intact
@@ -62,8 +64,17 @@ class Server:
         self._stopped.set()
 
 
+def dedicate_process() -> None:
+    """Make the garbage collector's pauses rare and short, in a process that only serves.
+
+    By default it often walks every module, plan and open connection, while all listeners wait.
+    """
+    gc.freeze()
+    gc.set_threshold(2000, 10, 1000)
+
+
 def _serving(runtime: Runtime, listening_socket: socket.socket) -> closing[Transport]:
-    return closing(Transport(create_app(runtime), listening_socket, runtime.is_in_memory))
+    return closing(Transport(create_app(runtime), listening_socket, partial(shortcut, runtime)))
 
 
 def _start_process(stack: ExitStack, site: Site, listening_socket: socket.socket) -> None:
@@ -84,4 +95,5 @@ def _serve_along(site: Site, listening_socket: socket.socket, lifeline: Connecti
         closing(Runtime(site)) as runtime,
         _serving(runtime, listening_socket),
     ):
+        dedicate_process()
         multiprocessing.connection.wait([lifeline])

@@ -22,6 +22,9 @@ from werkzeug.test import run_wsgi_app
 from stimuli.errors import StudyError
 
 Message = dict[str, Any]
+Reply = tuple[bytes, dict[str, str]]  # a body and its headers, as a Flask view may return them
+# From a path and the accepted encodings to a reply, or to None. It must never wait for anything.
+Shortcut = Callable[[str, str], Reply | None]
 
 _THREADS = 32  # most wait for the disk, and the more do, the more answers share a sync
 _BACKLOG = 2048
@@ -30,14 +33,12 @@ _OPEN_FILES = 10_240 if sys.platform == "darwin" else 65_536
 
 
 class Transport:
-    """Serves from now until `close`. A path that `is_in_memory` must never make the app wait."""
+    """Serves from now until `close`."""
 
-    def __init__(
-        self, app: Flask, listening_socket: socket.socket, is_in_memory: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, app: Flask, listening_socket: socket.socket, shortcut: Shortcut) -> None:
         allow_many_connections()
         self._app = app
-        self._is_in_memory = is_in_memory
+        self._shortcut = shortcut
         self._pool = ThreadPoolExecutor(_THREADS)
         config = uvicorn.Config(
             self._handle,
@@ -71,28 +72,28 @@ class Transport:
         receive: Callable[[], Awaitable[Message]],
         send: Callable[[Message], Awaitable[None]],
     ) -> None:
-        # The body is read here, so that a slow sender holds no thread. Flask refuses a long one.
-        body, more = b"", True
-        while more and len(body) <= self._app.config["MAX_CONTENT_LENGTH"]:
-            message = await receive()
-            if message["type"] == "http.disconnect":
-                return
-            body, more = body + message["body"], message["more_body"]
-        if self._is_in_memory(scope["path"]):
-            replies = self._respond(scope, body)
+        encodings = dict(scope["headers"]).get(b"accept-encoding", b"").decode("latin-1")
+        if scope["method"] == "GET" and (reply := self._shortcut(scope["path"], encodings)):
+            status, content = 200, reply[0]
+            headers = [*reply[1].items(), ("Content-Length", str(len(content)))]
         else:
-            loop = asyncio.get_running_loop()
-            replies = await loop.run_in_executor(self._pool, self._respond, scope, body)
-        for reply in replies:
-            await send(reply)
-
-    def _respond(self, scope: Message, body: bytes) -> tuple[Message, Message]:
-        chunks, status, headers = run_wsgi_app(self._app, _environ(scope, body), buffered=True)
+            # Read here, so that a slow sender holds no thread. Flask refuses a body too long.
+            body, more = b"", True
+            while more and len(body) <= self._app.config["MAX_CONTENT_LENGTH"]:
+                message = await receive()
+                if message["type"] == "http.disconnect":
+                    return
+                body, more = body + message["body"], message["more_body"]
+            status, headers, content = await asyncio.get_running_loop().run_in_executor(
+                self._pool, self._run_app, scope, body
+            )
         raw = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in headers]
-        return (
-            {"type": "http.response.start", "status": int(status[:3]), "headers": raw},
-            {"type": "http.response.body", "body": b"".join(chunks)},
-        )
+        await send({"type": "http.response.start", "status": status, "headers": raw})
+        await send({"type": "http.response.body", "body": content})
+
+    def _run_app(self, scope: Message, body: bytes) -> tuple[int, list[tuple[str, str]], bytes]:
+        chunks, status, headers = run_wsgi_app(self._app, _environ(scope, body), buffered=True)
+        return int(status[:3]), list(headers), b"".join(chunks)
 
 
 def _environ(scope: Message, body: bytes) -> dict[str, Any]:

@@ -3,7 +3,6 @@ import os
 import re
 import socket
 import time
-from functools import partial
 from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
@@ -12,8 +11,6 @@ from random import Random
 import numpy as np
 import pytest
 
-from analysis.settings import AnalysisSettings
-from analysis.summary import summarise_ratings
 from listening_web.app import create_app
 from listening_web.design import design_study
 from listening_web.runtime import Runtime
@@ -26,6 +23,7 @@ from stimuli.audio import Audio, write_audio
 from stimuli.files import file_sha256
 from stimuli.kinds import KINDS
 from stimuli.manifest import Manifest, Stimulus, clip_path
+from tests.listening_web.processes import summarise
 
 SYSTEMS = ("quokka", "narwhal", "axolotl")
 CONTROLS = ("reference", "source", "anchor35")
@@ -67,7 +65,7 @@ def make_site(manifest, store_url, tests=(), seed=0, **listening):
         listening=ListeningSettings.parse(listening),
         store_url=store_url,
         settings={"seed": seed},
-        summarise=partial(summarise_ratings, settings=AnalysisSettings()),
+        summarise=summarise,
     )
 
 

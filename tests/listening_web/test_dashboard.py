@@ -4,7 +4,7 @@ import re
 from contextlib import closing
 
 from listening_web.schema import ANSWERS, LISTENERS, PLANS
-from tests.listening_web.helpers import EVERY_KIND, OpenSite, make_site
+from tests.listening_web.helpers import EVERY_KIND, OpenSite, make_site, wait_until
 
 
 def words(response):
@@ -23,7 +23,7 @@ def test_without_the_secret_every_route_refuses(open_site):
         "/",
         "/answer",
         "/audio/<key>.<int:index>.<int:slot>",
-        "/static/<version>/<path:name>",
+        "/static/<path:address>",
     }
     for rule in rules:
         for wrong in ("wrong", secret[:-1], secret + "x", secret.swapcase(), "é"):
@@ -44,6 +44,7 @@ def test_attendance_coverage_results_and_export_follow_the_answers(open_site):
     site.visit().go_to("trial")
     site.fall_silent(site.visit().go_to("trial"))
 
+    wait_until(lambda: "95% interval" in words(site.client.get(site.dashboard)))
     overview = words(site.client.get(site.dashboard))
     assert "Started 4 Under way 1 Finished 2 Dropped out 1" in overview
     ratings = site.table().query("test == 'mos' and system == 'quokka'")
@@ -59,7 +60,7 @@ def test_attendance_coverage_results_and_export_follow_the_answers(open_site):
     assert len(list(csv.DictReader(io.StringIO(download)))) == len(site.table())
 
     site.client.post(f"{site.dashboard}withdraw-1")
-    assert "3 of 18 cells judged" in words(site.client.get(f"{site.dashboard}coverage?test=mos"))
+    wait_until(lambda: "3 of 18 cells" in words(site.client.get(f"{site.dashboard}coverage")))
 
 
 def test_closing_stops_newcomers_and_lets_the_others_finish(open_site):

@@ -1,6 +1,8 @@
 """What is particular to each database, and how each fails."""
 
+import sqlite3
 import subprocess
+import threading
 from contextlib import closing
 
 import pytest
@@ -17,6 +19,14 @@ def test_sqlite_syncs_every_commit(open_site):
     with open_site().runtime.database.reading() as connection:
         assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
         assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2  # FULL
+
+
+def test_a_start_waits_for_another_server_that_is_starting(open_site, tmp_path):
+    open_site().close()
+    with closing(sqlite3.connect(tmp_path / "results.sqlite", check_same_thread=False)) as other:
+        other.executescript("PRAGMA journal_mode = DELETE; BEGIN IMMEDIATE")
+        threading.Timer(0.2, other.commit).start()
+        assert open_site().visit().go_to("sound").row.place == 0
 
 
 def test_reading_an_unserved_study_creates_no_file(sqlite_url, tmp_path):

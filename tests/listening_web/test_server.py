@@ -7,11 +7,14 @@ import socket
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from random import Random
+from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import pytest
 
+from listening_web.app import MAX_REQUEST_BYTES
 from listening_web.database import Database
 from listening_web.ratings import read_ratings
 from listening_web.roster import Roster
@@ -19,14 +22,11 @@ from listening_web.scripted import ScriptedListener, blind_answer
 from listening_web.server import Server
 from stimuli.errors import StudyError
 from tests.listening_web.helpers import free_port, make_site, wait_until
+from tests.listening_web.processes import serve_for_ever
 
 TESTS = [{"kind": "mushra-quality", "sentences": 3}, {"kind": "ab", "sentences": 3}]
 STEPS = 15  # the sound check, four introductions, nine trials and the comment
 PATIENCE_S = 120
-
-
-def serve_for_ever(site, port, processes):
-    Server(site, port=port, processes=processes).wait()
 
 
 @pytest.fixture
@@ -173,6 +173,34 @@ def test_a_port_in_use_is_named_and_the_store_is_untouched(manifest, sqlite_url,
         with pytest.raises(StudyError, match=f"Port {port} is already in use.*--port"):
             Server(make_site(manifest, sqlite_url), port=port)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_an_endless_request_is_refused_without_being_read(manifest, sqlite_url):
+    with Server(make_site(manifest, sqlite_url), port=0) as server:
+        address = ("127.0.0.1", urlsplit(server.url).port)
+        with urlopen(server.url) as page:
+            cookie = page.headers["Set-Cookie"].partition(";")[0]
+        body = f"POST /answer HTTP/1.1\r\nHost: a\r\nCookie: {cookie}\r\nContent-Length: {10**12}"
+        for start, length, status in (
+            (f"{body}\r\n\r\n", MAX_REQUEST_BYTES + 1, b"413"),
+            ("GET / HTTP/1.1\r\nHost: ", 20_000, b"400"),
+        ):
+            with socket.create_connection(address, timeout=PATIENCE_S) as connection:
+                connection.sendall(start.encode() + b"x" * length)
+                assert connection.recv(100).split()[1] == status
+
+
+def test_idle_and_slow_connections_hold_nobody_up(manifest, sqlite_url):
+    with Server(make_site(manifest, sqlite_url), port=0) as server, ExitStack() as stack:
+        for _ in range(200):
+            slow = socket.create_connection(("127.0.0.1", urlsplit(server.url).port))
+            stack.enter_context(slow).sendall(
+                b"POST /answer HTTP/1.1\r\nHost: a\r\nContent-Length: 99\r\n\r\n{"
+            )
+        listener = ScriptedListener(server.url, patience_s=0)
+        listener.open()
+        listener.finish(lambda step: blind_answer(step, Random(0)))
+    assert listener.step["type"] == "done"
 
 
 def test_stopping_frees_the_port_and_leaves_one_whole_file(manifest, sqlite_url, tmp_path):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 
+from listening_web.app import shortcut
 from listening_web.sounds import require_intact
 from stimuli.errors import StudyError
 from tests.listening_web.helpers import make_manifest
@@ -33,6 +34,19 @@ def test_clips_arrive_intact_with_nothing_to_link_the_equal_ones(open_site, mani
     assert len({len(reply.data) for reply in replies}) == 1
     assert len({reply.data for reply in replies}) == len(replies)
     assert set(visitor.step["clips"]).isdisjoint(site.visit().go_to("trial").step["clips"])
+
+
+def test_the_shortcut_gives_the_applications_own_replies_and_only_from_memory(open_site):
+    site = open_site(MUSHRA)
+    visitor = site.visit().go_to("trial")
+    sound, later = (f"/{urls[0]}" for urls in (visitor.step["clips"], visitor.state["ahead"]))
+    assert shortcut(site.runtime, sound, "") is None
+    for path in (sound, "/static/old/base.css"):
+        reply = site.client.get(path, headers={"Accept-Encoding": "gzip"})
+        del reply.headers["Content-Length"]
+        assert shortcut(site.runtime, path, "gzip") == (reply.data, dict(reply.headers))
+    for path in (later, f"{sound}99", "/", "/audio/nobody.0.0", "/static/old/none.js"):
+        assert shortcut(site.runtime, path, "") is None
 
 
 def test_addresses_outside_a_plan_do_not_exist(open_site):

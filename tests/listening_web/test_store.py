@@ -110,13 +110,17 @@ def test_withdrawal_erases_one_listener_and_nobody_else(open_site):
 
 def test_the_study_may_change_until_a_trial_is_answered(open_site, store_url):
     stale = open_site(AB)
-    stale.visit().go_to("trial")
+    early = stale.visit().go_to("trial")
+    old_sounds = early.step["clips"]
     assert (store.pinned_stimuli(store_url), store.first_answer_settings(store_url)) == ({}, None)
     changed = open_site({"kind": "mos"})
     assert changed.dashboard == stale.dashboard
     assert changed.runtime.roster.listeners() == []
     assert stale.visit().answer().status_code == 503
-    assert changed.visit().go_to("trial").row.place == 0
+    early.client.application, early.runtime = changed.app, changed.runtime
+    early.reload()
+    assert early.go_to("trial").row.place == 0
+    assert set(early.step["clips"]).isdisjoint(old_sounds)
 
 
 def test_after_an_answer_only_the_wording_may_change(open_site, store_url, manifest):

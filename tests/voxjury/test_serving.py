@@ -1,10 +1,12 @@
 import subprocess
 import sys
-from urllib.request import urlopen
+from contextlib import closing
 
 import pytest
 
 import voxjury
+from listening_web.scripted import ScriptedListener
+from tests.listening_web.helpers import wait_until
 from tests.voxjury.helpers import edit_study, run
 from tests.voxjury.site_helpers import built_study, running, take
 
@@ -20,8 +22,8 @@ def test_serve_prints_two_links_and_ends_cleanly(study):
         url, dashboard = (process.stdout.readline().split()[-1] for _ in range(2))
         assert url.startswith("http://127.0.0.1:")
         take(url)
-        with urlopen(dashboard) as reply:
-            assert "95% interval" in reply.read().decode()
+        with closing(ScriptedListener(dashboard)) as researcher:
+            wait_until(lambda: b"95% interval" in researcher.request(""))
         process.terminate()
         assert process.communicate() == (
             "",

@@ -15,7 +15,7 @@ def test_a_dry_run_of_every_kind_is_marked_and_leaves_the_store_alone(tmp_path):
     assert set(simulation.ratings["kind"]) == set(KINDS)
     assert simulation.ratings["listener"].nunique() == 4
     assert simulation.ratings["finished"].all()
-    assert simulation.report.excluded.empty
+    assert not any(test["excluded"] for test in simulation.report.to_dict()["tests"])
     assert "simulated" in simulation.report.path.read_text(encoding="utf-8").lower()
     assert pd.read_csv(study / "simulation/simulated-ratings.csv")["simulated"].all()
     assert "Simulated: 4 scripted listeners" in simulation.text()

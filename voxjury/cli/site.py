@@ -25,6 +25,9 @@ port_option = click.option(
 
 def announce_and_wait(server: "Server") -> None:
     """Print the two links, and serve until Ctrl-C or a request to terminate."""
+    from listening_web.server import dedicate_process
+
+    dedicate_process()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with server, suppress(KeyboardInterrupt):
         click.echo(f"Listeners: {server.url}")

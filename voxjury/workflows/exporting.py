@@ -86,9 +86,11 @@ def study_ratings(study: Study) -> pd.DataFrame:
 
 def _safe_output(study: Study, path: Path) -> Path:
     target = path.resolve()
-    is_store = target.parent == study.folder and target.name.casefold().startswith("results.sqlite")
+    is_store = target.name.casefold().startswith("results.sqlite") and (
+        target.parent == study.folder or target.exists()
+    )
     if is_store or target == study.file or target.is_relative_to(study.stimuli_dir):
-        raise StudyError(f"{path} is part of the study, and would be lost. Choose another name.")
+        raise StudyError(f"{path} is part of a study, and would be lost. Choose another name.")
     return path
 
 
@@ -103,8 +105,8 @@ def _write_archive(study: Study, ratings: pd.DataFrame, path: Path) -> None:
             )
 
     written = tomllib.loads(study.file.read_text(encoding="utf-8-sig"))
-    for key in PRIVATE_SETTINGS:
-        written.get("listening", {}).pop(key, None)
+    for setting in PRIVATE_SETTINGS:
+        written.get("listening", {}).pop(setting, None)
     settings = {
         "now": public_settings(study),
         "at_first_answer": first_answer_settings(study.store_url),

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from analysis.report.report import Report
 from listening_web.database import Database
 from listening_web.plans import sitting_minutes
 from listening_web.ratings import read_ratings
@@ -20,7 +21,7 @@ from stimuli.errors import SettingsError
 from stimuli.files import atomic_write
 from voxjury.progress import run_parallel
 from voxjury.study import load_study
-from voxjury.workflows.reporting import Report, report_ratings
+from voxjury.workflows.reporting import report_ratings
 from voxjury.workflows.serving import study_site
 
 
