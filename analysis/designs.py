@@ -82,7 +82,7 @@ def _design(name: str, rows: pd.DataFrame, stated: Scale | None, reference: str 
     kind = KINDS[kinds[0]] if kinds else None
     answers, gold = rows[rows["phase"] != "gold"], rows[rows["phase"] == "gold"]
     paired = kind.systems == "two" if kind else bool((answers["versus"] != "").any())
-    scale = stated or (kind and kind.scale)
+    scale = stated or (kind.scale if kind else None)
     if scale is None:
         scale = infer_scale(answers["score"].to_numpy(), paired=paired)
         notes.append(f"No scale was stated, so it is taken to be {scale.low} to {scale.high}.")

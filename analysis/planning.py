@@ -35,6 +35,7 @@ class Plan:
     wanted_power: float = 0.8
     systems: int = 2
     size: tuple[int, int] | None = None  # listeners, sentences
+    share: float | None = None  # of choices that the difference amounts to, in a test of choices
     simulated: bool = False
 
     def __repr__(self) -> str:
@@ -43,7 +44,7 @@ class Plan:
     def power(self, listeners: int, sentences: int) -> float:
         """The power of one design, at the strictest level that Holm's adjustment can ask for."""
         alpha = ALPHA / comb(self.systems, 2)
-        return power(self.spread, self.difference, listeners, sentences, alpha)
+        return power(self.spread, self.difference, listeners, sentences, alpha, self.share)
 
     @cached_property
     def designs(self) -> pd.DataFrame:

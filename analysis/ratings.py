@@ -5,6 +5,7 @@ a file also carry `file` and `line`, so that any later complaint can point at th
 """
 
 import re
+import unicodedata
 from collections.abc import Callable
 
 import numpy as np
@@ -57,7 +58,7 @@ def tidy_ratings(ratings: pd.DataFrame) -> pd.DataFrame:
 def map_text(column: pd.Series, change: Callable[[str], str] = str) -> pd.Series:
     """A column as categorical text, calling `change` once for each distinct value."""
     codes, distinct = pd.factorize(column)
-    texts = [change(str(value)) for value in distinct] + [""]  # a missing cell has code -1
+    texts = [change(str(value)) for value in distinct.tolist()] + [""]  # a missing cell has code -1
     categories, places = np.unique(np.array(texts, dtype=object), return_inverse=True)
     index = pd.Index(categories, dtype=str)
     return pd.Series(pd.Categorical.from_codes(places[codes], index), index=column.index)
@@ -93,7 +94,8 @@ def place_of(rows: pd.DataFrame) -> str:
 
 def parse_number(text: str) -> float | None:
     """A cell as a number: NaN if it says that there is none, and None if it is anything else."""
-    plain = text.strip().casefold().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    plain = unicodedata.normalize("NFKC", text).strip().casefold()
+    plain = plain.replace(",", ".").replace("\N{MINUS SIGN}", "-")
     if plain in _MISSING:
         return np.nan
     return float(plain) if _NUMBER.fullmatch(plain) else None
@@ -103,7 +105,7 @@ def _numbers(ratings: pd.DataFrame, role: str) -> Floats:
     if pd.api.types.is_numeric_dtype(ratings[role]):
         return ratings[role].to_numpy(dtype=float, na_value=np.nan)
     column = map_text(ratings[role])
-    numbers = {text: parse_number(text) for text in column.cat.categories}
+    numbers = {text: parse_number(text) for text in column.cat.categories.tolist()}
     unread = column.isin([text for text, number in numbers.items() if number is None])
     if role in ("score", "expected") and unread.any():  # provenance is not worth a refusal
         raise RatingsError(

@@ -137,7 +137,8 @@ def analyse_test(design: Design, settings: AnalysisSettings) -> TestResult:
 
         def stacked(table: str) -> pd.DataFrame:
             tables = {name: getattr(part, table) for name, part in parts.items()}
-            return pd.concat(tables, names=["subset"]).reset_index(0).reset_index(drop=True)
+            joined: pd.DataFrame = pd.concat(tables, names=["subset"]).reset_index(0)
+            return joined.reset_index(drop=True)
 
         claims, contrasts = with_verdicts(stacked("claims")), with_verdicts(stacked("contrasts"))
         return Estimates(stacked("conditions"), claims, contrasts)

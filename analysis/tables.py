@@ -101,5 +101,5 @@ def write_table(table: Table, folder: Path) -> list[Path]:
 
 def records(frame: pd.DataFrame) -> list[dict[str, object]]:
     """Rows as plain Python values, with None where a number is missing."""
-    cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    return [dict(zip(frame.columns, row, strict=True)) for row in cells]
+    headings, cells = list(frame.columns), frame.to_numpy(dtype=object, na_value=None).tolist()
+    return [dict(zip(headings, row, strict=True)) for row in cells]

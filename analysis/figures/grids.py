@@ -23,7 +23,7 @@ def difference_matrix(claims: pd.DataFrame, systems: list[str], unit: Unit) -> F
         for values in ("difference", "differs")
     )
     shaded = leads.where(significant.eq(True))
-    highest = leads.max(axis=None) or 1
+    highest = claims["difference"].max() or 1
     return _grid(leads, shaded, (0, highest), unit, "Column less row")
 
 

@@ -26,7 +26,9 @@ def mean_bars(design: Design, conditions: pd.DataFrame, looks: Looks) -> Figure:
         ]
     figure, axes, upright = parts.system_axes(names, lying=design.form != "rating")
     fills = [looks[system] for system in conditions["system"]]
-    _bars(axes, design, np.arange(len(names)), 0.66, conditions, fills, upright=upright)
+    _bars(
+        axes, design, np.arange(len(names), dtype=float), 0.66, conditions, fills, upright=upright
+    )
     parts.score_axis(axes, design, upright=upright)
     return figure
 
@@ -42,12 +44,14 @@ def grouped_bars(
     figure = new_figure(COLUMN_IN if needed_in <= COLUMN_IN else PAGE_IN, 2.3)
     axes = figure.subplots()
     width = 0.82 / len(systems)
-    offsets = (pd.Index(systems).get_indexer(conditions["system"]) - (len(systems) - 1) / 2) * width
-    places = pd.Index(subsets).get_indexer(conditions["subset"]) + offsets
+    offsets = (
+        pd.Index(systems).get_indexer(pd.Index(conditions["system"])) - (len(systems) - 1) / 2
+    ) * width
+    places = pd.Index(subsets).get_indexer(pd.Index(conditions["subset"])) + offsets
     fills = [looks[system] for system in conditions["system"]]
     _bars(axes, design, places, width, conditions, fills, upright=True, hatched=True)
-    slant = {"rotation": 35, "ha": "right"} if needed_in > PAGE_IN else {}
-    axes.set_xticks(range(len(subsets)), labels, **slant)
+    angle, align = (35, "right") if needed_in > PAGE_IN else (0, "center")
+    axes.set_xticks(range(len(subsets)), labels, rotation=angle, ha=align)
     axes.set_xlim(-0.55, len(subsets) - 0.45)
     axes.tick_params(axis="x", length=0)
     parts.score_axis(axes, design, upright=True)

@@ -117,6 +117,8 @@ def wide_systems(sheet: Sheet, roles: Roles) -> list[str]:
     """The columns that are systems, if the sheet plainly has one for each."""
     if "system" in roles or "score" in roles or "listener" not in roles:
         return []
+    if any(map(sheet.find, ("session_test_id", "test_type"))):
+        return []  # another tool's long table, which has lost a column
     if "item" in roles and pd.DataFrame(roles).duplicated().any():
         return []  # more likely a long table whose headings are unknown
     taken = {cells.name for cells in roles.values()}

@@ -1,6 +1,7 @@
 """Any number of ratings files, in any of the formats, as one ratings table."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -57,7 +58,7 @@ def read_ratings(paths: Iterable[Path], options: ImportOptions) -> tuple[pd.Data
     _name_tests(tables, notes)
     # Tidied once, after joining: a study by another tool can be a thousand small files.
     ratings = tidy_ratings(pd.concat([rows for _, rows in tables], ignore_index=True))
-    _refuse_spellings(ratings)
+    _check_spellings(ratings, notes)
     if len(tables) > 1:
         _refuse_copies(ratings)
     return ratings, list(dict.fromkeys(notes))
@@ -156,17 +157,23 @@ def _name_tests(tables: Sequence[tuple[Sheet, pd.DataFrame]], notes: list[str]) 
             rows["test"] = constant_text(name, rows.index).array
 
 
-def _refuse_spellings(ratings: pd.DataFrame) -> None:
-    """`sysA` and `SysA` would otherwise be reported as two systems, each with half the ratings."""
-    for roles in (("system", "versus"), ("test",), ("pair",)):
+def _check_spellings(ratings: pd.DataFrame, notes: list[str]) -> None:
+    """`sysA` and `SysA.` would otherwise pass for two systems, each with part of the ratings."""
+    for roles in (("system", "versus"), ("test",), ("pair",), ("listener",), ("item",)):
         spellings: dict[str, str] = {}
         names = [(role, name) for role in roles for name in values_of(ratings[role])]
         for role, name in names:
-            if (other := spellings.setdefault(name.casefold(), name)) != name:
-                raise RatingsError(
-                    f"{place_of(ratings[ratings[role] == name])}: the {roles[0]} '{name}' differs "
-                    f"from '{other}' only in letter case. Spell them alike, or rename one."
-                )
+            plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+            if (other := spellings.setdefault(plain, name)) == name:
+                continue
+            clash = (
+                f"{place_of(ratings[ratings[role] == name])}: the {roles[0]} '{name}' differs "
+                f"from '{other}' only in letter case or form."
+            )
+            if role not in ("listener", "item"):
+                raise RatingsError(f"{clash} Spell them alike, or rename one.")
+            notes.append(f"{clash} They count as two.")  # random ids can truly differ so little
+            break
 
 
 def _refuse_copies(ratings: pd.DataFrame) -> None:

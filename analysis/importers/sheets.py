@@ -158,7 +158,7 @@ def _read_workbook(path: Path, known: Set[str]) -> list[Sheet]:
             for worksheet in openpyxl.load_workbook(
                 file, read_only=True, data_only=True
             ).worksheets:
-                worksheet.reset_dimensions()  # type: ignore[attr-defined]  # some tools misstate them
+                worksheet.reset_dimensions()  # some tools misstate them
                 rows = islice(worksheet.iter_rows(values_only=True), MAX_ROWS + 1)
                 texts = []
                 for row in rows:
@@ -219,7 +219,7 @@ def _sheet(path: Path, title: str, raw: pd.DataFrame, header: int) -> Sheet:
     headings = list(map_text(raw.iloc[header], clean_cell)) if len(raw) > header else []
     if not any(headings):
         raise RatingsError(f"{path} is empty. Check that it is the right file.")
-    columns = [map_text(raw.pop(column)[header + 1 :], clean_cell) for column in list(raw)]
+    columns = [map_text(raw.pop(column)[header + 1 :], clean_cell) for column in raw.columns]
     named = {heading: cells for heading, cells in zip(headings, columns, strict=True) if heading}
     if len(named) < len(list(filter(None, headings))):
         twice = next(heading for heading in named if headings.count(heading) > 1)

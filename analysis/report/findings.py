@@ -119,17 +119,25 @@ def screening_findings(result: TestResult) -> list[str]:
     if screening.excluded:
         total = result.design.rows["listener"].nunique()
         sentences.append(
-            f"Screening excluded {total - result.listeners} of {counted(total, 'listener')}. "
+            f"Screening excluded {total - result.listeners} of {counted(total, 'listener')}"
+            f"{_shared_reason(screening.excluded)}. "
             f"Without screening, {_changes(result, result.changed_unscreened)}"
         )
         if result.listeners == 1:
             sentences.append("That leaves too few listeners to say anything about other people.")
     if screening.flagged:
-        sentence = f"Flagged but kept: {counted(len(screening.flagged), 'listener')}."
+        sentence = f"Flagged but kept: {counted(len(screening.flagged), 'listener')}"
+        sentence += f"{_shared_reason(screening.flagged)}."
         if len(screening.flagged) < result.listeners:
             sentence += f" Without them, {_changes(result, result.changed_unflagged)}"
         sentences.append(sentence)
     return sentences
+
+
+def _shared_reason(reasons: Mapping[str, str]) -> str:
+    """The reason in brackets, if all the listeners have the same one."""
+    distinct = set(reasons.values())
+    return f" ({distinct.pop()})" if len(distinct) == 1 else ""
 
 
 def _changes(result: TestResult, changed: pd.DataFrame) -> str:

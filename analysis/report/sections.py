@@ -24,6 +24,7 @@ class Part:
     plots: Sequence[Plot] = ()
     tables: Sequence[Table] = ()
     remark: str = ""
+    unfolded: int = 0  # how many of the tables show without a click, unless they are long
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ def sections(report: Report) -> list[Section]:
             f"Of the {BASES[basis]}",
             list(plots.measure_plots(report.measures, basis, looks)),
             [table],
+            unfolded=1,
         )
         for basis, table in zip(
             report.measures["basis"].unique(), report.measure_tables, strict=True
@@ -84,7 +86,11 @@ def _test_section(report: Report, test: TestResult, name: str, looks: Looks) -> 
     elif test.design.form == "rating":
         remark = "No ANOVA: it needs three listeners who each rated every system, and who differ."
     heading = "Over all pairs" if test.scopes else "Results"
-    parts = [_rated_part(report, heading, plots.overall_plots(test, name, looks), tables, remark)]
+    parts = [
+        _rated_part(
+            report, heading, plots.overall_plots(test, name, looks), tables, remark, unfolded=2
+        )
+    ]
     parts += [
         _rated_part(
             report,
@@ -102,7 +108,14 @@ def _test_section(report: Report, test: TestResult, name: str, looks: Looks) -> 
         agreement = f"Agreement (Krippendorff's alpha; 1 is perfect, 0 is chance) is {alpha}."
     filled = [table for table in tables if len(table.data)]
     parts.append(
-        _rated_part(report, "Listeners", plots.listener_plots(test, name), filled, agreement)
+        _rated_part(
+            report,
+            "Listeners",
+            plots.listener_plots(test, name),
+            filled,
+            agreement,
+            unfolded=len(filled) - 1,
+        )
     )
 
     facts = [
@@ -111,12 +124,23 @@ def _test_section(report: Report, test: TestResult, name: str, looks: Looks) -> 
         counted(test.rows["item"].nunique(), "sentence"),
         counted(len(test.rows), "judgement"),
     ]
-    return Section(f"test-{name}", test.design.name, " · ".join(facts), parts, test)
+    return Section(
+        f"test-{name}",
+        test.design.name,
+        " · ".join(fact.replace(" ", "\N{NO-BREAK SPACE}") for fact in facts),
+        parts,
+        test,
+    )
 
 
 def _rated_part(
-    report: Report, heading: str, figures: Iterable[Plot], tables: Iterable[Table], remark: str = ""
+    report: Report,
+    heading: str,
+    figures: Iterable[Plot],
+    tables: Iterable[Table],
+    remark: str = "",
+    unfolded: int = 0,
 ) -> Part:
     """A part that shows ratings, and so says in every figure and table if they are simulated."""
     marked = [replace(plot, simulated=report.simulated) for plot in figures]
-    return Part(heading, marked, list(map(report.marked, tables)), remark)
+    return Part(heading, marked, list(map(report.marked, tables)), remark, unfolded)

@@ -8,6 +8,7 @@ degrees of freedom. A difference negates the second condition's influences.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -95,13 +96,13 @@ class Estimator:
         # From the fullest account to the barest; each estimate takes the first that it can.
         ladder = []
         if self._method == "crossed":
-            v_c = self._cluster(group_codes(self._rows, "listener", "item")).spread(a, b)[0]
+            v_c = self._cells.spread(a, b)[0]
             both = np.maximum(v_l + v_s - v_c, np.maximum(v_l, v_s))
             ladder.append(("crossed", both, np.minimum(listeners, items), by_listener & by_item))
         if self._method != "naive":
             ladder += [("listener", v_l, listeners, by_listener), ("sentence", v_s, items, by_item)]
         if self._method == "naive" or not (by_listener | by_item).all():
-            ladder.append(("naive", *self._cluster(self._trials()).spread(a, b)))
+            ladder.append(("naive", *self._trials.spread(a, b)))
         names, variances, clusters, usable = zip(*ladder, strict=True)
         return {
             "variance": np.select(usable, variances, np.nan),
@@ -109,11 +110,16 @@ class Estimator:
             "interval": np.select(usable, names, "none"),
         }
 
-    def _trials(self) -> Codes:
+    @cached_property
+    def _cells(self) -> _Clustered:
+        return self._cluster(group_codes(self._rows, "listener", "item"))
+
+    @cached_property
+    def _trials(self) -> _Clustered:
         """Clusters with at most one rating of each condition, so that differences stay paired."""
         cell = ["listener", "item", "pair"]
         repeat = self._rows.groupby(group_codes(self._rows, *cell, "condition")).cumcount()
-        return group_codes(self._rows.assign(repeat=repeat), *cell, "repeat")
+        return self._cluster(group_codes(self._rows.assign(repeat=repeat), *cell, "repeat"))
 
     def _cluster(self, clusters: Codes) -> _Clustered:
         sums = sparse.csr_array((self._influence, (clusters, self._conditions)))

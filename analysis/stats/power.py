@@ -26,12 +26,20 @@ class Spread:
     noise: float
 
 
-def power(spread: Spread, difference: float, listeners: int, sentences: int, alpha: float) -> float:
+def power(
+    spread: Spread,
+    difference: float,
+    listeners: int,
+    sentences: int,
+    alpha: float,
+    share: float | None = None,
+) -> float:
     """The chance of a significant result when each listener rates both systems on each sentence.
 
     The test's variance is a function of three independent mean squares, so the power is a normal
     probability averaged over their quantiles. A noncentral t would overlook both the floor on the
-    variance and its conservative degrees of freedom.
+    variance and its conservative degrees of freedom. When the difference stands for a `share` of
+    choices, the test is the score test, whose variance is that under chance.
     """
     by_listener, by_sentence, noise = (2 * sd**2 for sd in vars(spread).values())
     cells = listeners * sentences
@@ -45,6 +53,9 @@ def power(spread: Spread, difference: float, listeners: int, sentences: int, alp
     v_l, v_s = ss_l / (listeners - 1) / cells, ss_s / (sentences - 1) / cells
     v_c = (ss_l + ss_s + ss_e) / (cells - 1) / cells
     estimated = np.maximum(v_l + v_s - v_c, np.maximum(v_l, v_s))
+    if share is not None:
+        binomial = (difference / (2 * share - 1)) ** 2 / cells
+        estimated = np.maximum(estimated / (4 * share * (1 - share)), binomial)
     needed = critical_t(min(listeners, sentences) - 1, alpha) * np.sqrt(estimated)
     error = np.sqrt(by_listener / listeners + by_sentence / sentences + noise / cells)
     tails = special.ndtr((difference - needed) / error) + special.ndtr(
@@ -68,15 +79,17 @@ def pilot_spread(rows: pd.DataFrame) -> Spread | None:
     at_least = {}
     for shared in itertools.product((False, True), repeat=3):
         groups = group_codes(rows, *itertools.compress(roles, shared))
-        n, total, squares = (np.bincount(groups, residuals**k) for k in range(3))
-        at_least[shared] = np.array([np.sum(n * squares - total**2), np.sum(n**2)])
+        n, sums, squares = (np.bincount(groups, residuals**k) for k in range(3))
+        at_least[shared] = np.array([np.sum(n * squares - sums**2), np.sum(n**2)])
 
     def apart(*shared: bool) -> float:
-        squares, count = sum(
+        # By inclusion and exclusion, from the ratings that share at least as much.
+        terms = [
             (-1) ** (sum(more) - sum(shared)) * sums
             for more, sums in at_least.items()
             if all(np.greater_equal(more, shared))
-        )
+        ]
+        squares, count = np.sum(terms, axis=0)
         return float(squares / count) if count > 0 else np.nan
 
     def effect(listener: bool, item: bool, *, system: bool) -> float:

@@ -71,6 +71,11 @@ def test_a_workbook_with_a_sheet_of_notes(tmp_path):
         (CLEAN.replace(".", ","), "line 2: '5' lies beyond the last heading"),
         (CLEAN + "Mean,,,2.75\n", "line 6: this row has a score but no system"),
         (CLEAN + "8,s1,B,2\n", "only in letter case"),
+        (CLEAN + "8,s1,b.,2\n", "only in letter case or form"),
+        (
+            "session_test_id,listener,trial_id,stimuli_rating,rating_time\nt,1,p,4,99\n",
+            "the item, system and score",
+        ),
         (CLEAN + '8,"s1,b,2\n', "stray separator or quote"),
         (CLEAN.replace("listener", "who"), "--column listener=NAME"),
         (CLEAN.replace("item", "score"), "two columns called 'score'"),
@@ -91,6 +96,11 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(write, content, said)
     message = refusal("analyze", "--json", write(content))
     assert "ratings.csv" in message
     assert said in message
+
+
+def test_listeners_spelt_almost_alike_are_pointed_out(write):
+    results = voxjury.analyze(write(CLEAN + "ann,s1,b,2\nAnn,s2,b,2\n"))
+    assert "'ann' differs from 'Ann'" in results.notices[0]
 
 
 def test_options_explain_a_foreign_table(write):

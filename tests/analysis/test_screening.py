@@ -70,9 +70,9 @@ def test_always_picking_the_second_clip_is_flagged(kind):
     assert result.screening.flagged == {
         "L3": "side habit: chose the second clip in 12 of 12 trials"
     }
-    assert screening_findings(result) == [
-        "Flagged but kept: 1 listener. Without them, no conclusion changes."
-    ]
+    [said] = screening_findings(result)
+    assert said.startswith("Flagged but kept: 1 listener (side habit")
+    assert said.endswith("Without them, no conclusion changes.")
 
 
 def test_a_conclusion_that_rests_on_screening_is_pointed_out():

@@ -115,13 +115,21 @@ def _from_pilot(difference: float | None, pilot: Report, test: str | None) -> Pl
             f"The pilot's test '{name}' is too small to estimate a spread from: it needs two "
             "listeners and two sentences, with scores that vary. Plan without a pilot instead."
         )
-    if design.form != "rating":
-        # A comparison's score is a difference itself, which is as wide as two ratings together.
-        # A preference's lead is twice its share's distance from a half.
-        stretch = (2 if design.form == "preference" else 1) / math.sqrt(2)
-        spread = Spread(*(sd * stretch for sd in vars(spread).values()))
-    # The report adjusts for every comparison, those with the reference and the anchors too.
-    systems = max(len(systems_of(design)), 2)
+    # A comparison's score is a difference itself, and so as wide as two ratings together.
+    stretch, share = 1 if design.form == "rating" else math.sqrt(0.5), None
+    if design.is_share and design.form != "rating":
+        lead = 2 if design.form == "preference" else 1  # 55% against 45% is a lead of 0.1
+        share = 0.5 + difference / lead
+        _require(share < 1, "--difference must be below 0.5, since chance is already a half.")
+        # Choices vary most near a half, so the spread is carried over to the share planned for.
+        piloted = rows.groupby(["system", "versus"], observed=True)["score"].transform("mean")
+        stretch *= lead * math.sqrt(share * (1 - share) / (piloted * (1 - piloted)).mean())
     return Plan(
-        difference, spread, f"the pilot's test {name}", systems=systems, simulated=pilot.simulated
+        difference,
+        Spread(*(sd * stretch for sd in vars(spread).values())),
+        f"the pilot's test {name}",
+        # The report adjusts for every comparison, those with the reference and the anchors too.
+        systems=max(len(systems_of(design)), 2),
+        share=share,
+        simulated=pilot.simulated,
     )

@@ -48,10 +48,11 @@ def analyze(
     """
     wanted = {name: [v] if isinstance(v, str) else v for name, v in (where or {}).items()}
     options = ImportOptions(columns or {}, wanted, skip_items, systems, test, kind)
+    notices: list[str] = []
     if isinstance(ratings, pd.DataFrame):
         if options != ImportOptions():
             raise SettingsError("The options for reading files do not apply to a DataFrame.")
-        table, notices = tidy_ratings(ratings), []
+        table = tidy_ratings(ratings)
     else:
         paths = [ratings] if isinstance(ratings, str | Path) else ratings
         table, notices = read_ratings(map(Path, paths), options)

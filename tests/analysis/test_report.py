@@ -1,0 +1,171 @@
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from matplotlib.colors import to_hex
+from matplotlib.text import Text
+
+import voxjury
+from analysis.figures.style import system_looks
+from analysis.tables import write_table
+from analysis.wording import SIMULATED
+from tests.analysis.helpers import choices, panel, refusal
+from tests.voxjury.helpers import run
+
+AWKWARD = r"=1+1 <b>R&D_50% $x^2$ \input{a}"
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    ratings = panel({AWKWARD: 70, "[b]": 50, "c": 49}, simulated="true")
+    ratings.to_csv(folder / "ratings.csv", index=False)
+    outcome = run("analyze", folder / "ratings.csv", "-o", folder / "out", "--primary", "c,[b]")
+    assert outcome.exit_code == 0, outcome.output
+    return folder / "out", outcome.stdout
+
+
+def test_the_page_needs_no_other_file_and_links_every_figure_and_table(written):
+    folder, _ = written
+    page = (folder / "index.html").read_text()
+    sources = re.findall(r'src="(.{5})', page)
+    assert sources == ["data:"] * 4
+    links = set(re.findall(r'href="((?:figures|tables)/[^"]+)', page))
+    assert links == {path.relative_to(folder).as_posix() for path in folder.glob("*/*")}
+    assert {link.rpartition(".")[2] for link in links} == {"pdf", "svg", "png", "csv", "tex"}
+
+
+def test_the_primary_comparison_leads_and_claims_no_more_than_its_test(written):
+    page = (written[0] / "index.html").read_text()
+    first = re.search("<strong>(.*?)</strong>", page)[1]
+    assert re.fullmatch(r"No difference was shown between (c and \[b\]|\[b\] and c)\.", first)
+    assert "was rated higher than c." in page
+
+
+def test_simulated_ratings_are_marked_everywhere(written):
+    folder, printed = written
+    assert SIMULATED in printed
+    assert json.loads((folder / "results.json").read_text())["simulated"] is True
+    for path in [folder / "index.html", *folder.glob("figures/*.svg"), *folder.glob("tables/*")]:
+        assert "simulated" in path.read_text().casefold(), path
+
+
+def test_names_stay_text(written):
+    folder, _ = written
+    assert "<b>R" not in (folder / "index.html").read_text()
+    assert f"'{AWKWARD}," in (folder / "tables/ratings-means.csv").read_text()
+    assert r"\input" not in (folder / "tables/ratings-means.tex").read_text()
+    assert "$x^2$" in (folder / "figures/ratings-means.svg").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_latex_tables_compile(written, tmp_path):
+    long = voxjury.analyze(panel({f"system_{n}": 5 * n for n in range(12)})).tables()
+    paths = [
+        *written[0].glob("tables/*.tex"),
+        write_table(long["mushra-quality-comparisons"], tmp_path)[1],
+    ]
+    body = "".join(path.read_text() for path in paths)
+    assert "begin{longtable}" in body
+    preamble = r"\documentclass{article}\usepackage{booktabs,graphicx,longtable}\begin{document}"
+    (tmp_path / "paper.tex").write_text(f"{preamble}\n{body}\\end{{document}}")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-draftmode", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+
+
+def test_a_new_report_replaces_the_old_figures_and_nothing_else(written, tmp_path):
+    folder = shutil.copytree(written[0], tmp_path / "out")
+    (folder / "figures" / "mine.png").touch()
+    voxjury.analyze(choices(0.8, listeners=1), output=folder)
+    assert {path.stem for path in folder.glob("figures/*")} == {"mine", "ab-means"}
+
+
+def test_somebody_elses_page_is_not_overwritten(written, tmp_path):
+    (tmp_path / "index.html").write_text("my site")
+    assert "not a voxjury report" in refusal(
+        "analyze", written[0].parent / "ratings.csv", "-o", tmp_path
+    )
+    assert (tmp_path / "index.html").read_text() == "my site"
+
+
+def test_json_loads_no_plotting_vocoder_or_store(written, tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "voxjury", "analyze", "--json"]
+    done = subprocess.run(
+        [*command, written[0].parent / "ratings.csv"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert not re.search(
+        r"\b(matplotlib|pyworld|sqlalchemy|statsmodels|scipy\.stats)\b", done.stderr
+    )
+    assert not any(tmp_path.iterdir())
+
+
+def test_the_papers_figures_show_the_means_on_the_full_scale():
+    methods = {"en-gb": 60, "en-jgmm": 40, "cgmm": 50}
+    pairs = [panel(methods, seed=n, pair=pair) for n, pair in enumerate(["m-f", "f-m"])]
+    results = voxjury.analyze(pd.concat(pairs), groups={"M2F": ["m:f"], "F2M": ["f:m"]})
+    figures, looks = results.figures(), system_looks(methods)
+    for scope, name in (("all", "means"), ("group", "means-by-group"), ("pair", "means-by-pair")):
+        [axes] = figures[f"mushra-quality-{name}"].axes
+        rows = results.systems[results.systems["scope"] == scope]
+        assert [bar.get_height() for bar in axes.patches] == rows["mean"].tolist()
+        assert [to_hex(bar.get_facecolor()) for bar in axes.patches] == [
+            looks[s].colour for s in rows["system"]
+        ]
+        assert axes.get_ylim() == (0, 100)
+        assert any("crossed" in text.get_text() for text in axes.figure.findobj(Text))
+
+
+def test_preference_bars_split_the_choices_with_ties_between():
+    ratings = choices(1, listeners=2, sentences=4).assign(score=[1, 1, 1, 1, 1, 0.5, 0, 0])
+    axes = voxjury.analyze(ratings).figures()["ab-means"].axes[0]
+    assert [(bar.get_x(), bar.get_width()) for bar in axes.patches] == [
+        (0, 62.5),
+        (62.5, 12.5),
+        (75, 25),
+    ]
+
+
+@pytest.mark.parametrize("kind", ["cmos", "abx", "similarity"])
+def test_the_other_kinds_are_tabled_and_drawn(kind):
+    ratings = choices(0.8, kind=kind, pair=["p", "q", "r"] * 40)
+    if kind == "similarity":
+        ratings["score"] = 2 + ratings["score"]
+    results = voxjury.analyze(ratings)
+    assert {f"{kind}-means", f"{kind}-means-by-pair", f"{kind}-listeners"} <= set(results.figures())
+    table = results.tables()["similarity-same-speaker" if kind == "similarity" else f"{kind}-means"]
+    assert table.data["mean"].tolist() == pytest.approx([choices(0.8)["score"].mean()])
+
+
+def test_many_systems_get_a_digest_and_a_grid():
+    systems = {f"s{n:02}": 20 + 2 * n for n in range(32)} | {"best": 99}
+    results = voxjury.analyze(pd.concat(panel(systems, pair=pair) for pair in "pq"))
+    assert results.to_dict()["tests"][0]["findings"][0].startswith(
+        "best was rated higher than all 32"
+    )
+    grid = results.figures()["mushra-quality-means-by-pair"].axes[0]
+    assert len(grid.get_yticklabels()) == 33
+
+
+def test_the_methods_paragraph_tells_what_happened():
+    ratings = panel({"a": 60, "b": 50, "reference": 100}, finished="true")
+    ratings.loc[(ratings["listener"] == "L0") & (ratings["system"] == "reference"), "score"] = 10
+    ratings.loc[ratings["listener"] == "L7", "finished"] = "false"
+    methods = voxjury.analyze(ratings[:-3], interval="listener").to_dict()["tests"][0]["methods"]
+    for fact in (
+        "8 listeners judged a and b on 6 sentences",
+        "1 who did not finish",
+        "this removed 1.",
+        "123 judgements from 7 listeners (15 to 18 each)",
+        "the sentences as fixed",
+        "Holm's adjustment over 3 comparisons",
+    ):
+        assert fact in methods
