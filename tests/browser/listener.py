@@ -14,7 +14,7 @@ PATIENCE_MS = 30_000
 EAR = """{
   const start = AudioBufferSourceNode.prototype.start;
   AudioBufferSourceNode.prototype.start = function (...times) {
-    window.lastPlayed = this;
+    if (this.buffer.duration > 0.1) window.lastPlayed = this;  // a clip, and not a fade
     start.apply(this, times);
   };
 }"""

@@ -55,6 +55,7 @@ def recorded(serve, visit):
         earlier = visit(server.url).go_to("trial").page.context.storage_state()
         listener = visit(server.url, script=RECORDER, bypass_csp=True, storage_state=earlier)
         listener.page.evaluate("tapped")
+        expect(listener.hint).to_contain_text("Still to hear")
         return listener
 
     return arrive
@@ -87,6 +88,7 @@ def test_nothing_is_accepted_unheard_unrated_or_without_a_100(serve, visit, tmp_
 
 def test_a_short_press_is_not_hearing_a_clip(serve, visit):
     listener = visit(serve(quick_test("mos", listen_s=None), seconds=10).url).go_to("trial")
+    expect(listener.hint).to_contain_text("Still to hear")
     listener.plays.dblclick(delay=100)
     listener.pick(0)
     expect(listener.hint).to_have_text("Still to hear in full: Sample")

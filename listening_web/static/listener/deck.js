@@ -38,8 +38,8 @@ export class Deck extends EventTarget {
   /** @param {number} clip Plays it, or stops it if it is playing. */
   press(clip) {
     wake();
-    this.selected = clip;
-    // A press made while the sounds load is honoured when they arrive.
+    // A press made while the sounds load is honoured when they arrive, unless it is taken back.
+    this.selected = !this.player && this.selected === clip ? -1 : clip;
     if (this.player?.playing === clip) this.player.stop();
     else if (this.player) this.#play(this.player);
     this.#draw();

@@ -1,19 +1,16 @@
-// Plays one of a trial's clips at a time, as ITU-R BS.1534-3 asks: a 5 ms raised-cosine fade out,
-// then one in, never a cross-fade. It knows nothing of the page, and keeps time by the audio clock.
+// Plays one of a trial's clips at a time, and keeps account of what has been heard. It knows
+// nothing of the page, and tells the time by the audio clock.
 //
 // A position is a share of a clip's own length, so clips of unequal length share one timeline,
 // nothing is cut, and the timeline shows no clip's length.
 
-const FADE_S = 0.005;
+import { excerpt, fadeFrames, handover } from "./fades.js";
+
 // Changes are scheduled this far ahead, so that the audio thread has them before they are due.
 const LEAD_S = 0.03;
 const EQUAL_LENGTH_S = 0.03;
 // Short of the whole, because listeners rightly move on during a clip's closing silence.
 const HEARD_SHARE = 0.9;
-
-const raisedCosine = (/** @type {number} */ share) => (1 - Math.cos(Math.PI * share)) / 2;
-const FADE_IN = Float32Array.from({ length: 129 }, (_, point) => raisedCosine(point / 128));
-const FADE_OUT = FADE_IN.slice().reverse();
 
 /**
  * @typedef {[from: number, to: number]} Span
@@ -22,33 +19,12 @@ const FADE_OUT = FADE_IN.slice().reverse();
  * @property {number} clip
  * @property {AudioBufferSourceNode} source
  * @property {GainNode} fader
+ * @property {Promise<unknown>} ended
  * @property {number} startS When it starts, on the audio clock.
  * @property {number} fromS Where its excerpt begins in the clip.
  * @property {number} lengthS The excerpt's length.
  * @property {number} offsetS Where it starts in the excerpt.
  */
-
-/**
- * Part of a clip, with the fades written into its ends so that it loops without a click.
- * @param {AudioBuffer} buffer
- * @param {number} first
- * @param {number} length
- */
-function excerpt(buffer, first, length) {
-  const { numberOfChannels, sampleRate } = buffer;
-  const copy = new AudioBuffer({ numberOfChannels, sampleRate, length });
-  const fadeFrames = Math.min(FADE_S * sampleRate, length / 2);
-  for (let channel = 0; channel < numberOfChannels; channel += 1) {
-    const samples = copy.getChannelData(channel);
-    buffer.copyFromChannel(samples, channel, first);
-    for (let frame = 0; frame < fadeFrames; frame += 1) {
-      const gain = raisedCosine(frame / fadeFrames);
-      samples[frame] *= gain;
-      samples[length - 1 - frame] *= gain;
-    }
-  }
-  return copy;
-}
 
 /** @param {Span[]} spans The length that they cover, counting overlaps once. */
 function covered(spans) {
@@ -133,33 +109,32 @@ export class Player {
     const [from, to] = this.#loop ?? [0, 1];
     const first = Math.floor(from * buffer.length);
     const frames = Math.ceil(to * buffer.length) - first;
-    const source = new AudioBufferSourceNode(context, {
-      buffer: excerpt(buffer, first, frames),
-      loop: this.#loop !== null,
-    });
     const previous = this.#voice;
-    // Someone who waited for the last word wants the next clip, and not its closing silence.
-    const nearlyOver = !this.#loop && this.position > HEARD_SHARE;
-    const joinsMidway = previous !== null && keepPosition && !nearlyOver;
-    // A node for each fade, since two curves that overlap on one parameter are an error.
-    const riser = new GainNode(context, { gain: joinsMidway ? 0 : 1 });
+    const loop = this.#loop !== null;
+    const source = new AudioBufferSourceNode(context, {
+      buffer: excerpt(buffer, { first, length: frames, fadesIn: loop || !previous }),
+      loop,
+    });
+    // A node for each fade, since a quick second switch makes the two overlap.
+    const riser = new GainNode(context, { gain: previous ? 0 : 1 });
     const fader = new GainNode(context);
     source.connect(riser).connect(fader).connect(context.destination);
+    const ended = new Promise((resolve) => source.addEventListener("ended", resolve));
 
-    // From here to the last fade nothing slow may happen: on a busy device it would leave a gap.
     const timeS = soon(context);
-    const dueS = previous ? timeS + FADE_S : Math.max(timeS, this.#silentFromS);
-    // Whole frames, or the source would interpolate between samples and dull the sound.
-    const startS = Math.round(dueS * rateHz) / rateHz;
-    const position = joinsMidway ? this.#positionAt(previous, startS) : from;
+    const startS = previous
+      ? timeS + fadeFrames(rateHz) / rateHz
+      : Math.max(timeS, this.#silentFromS);
+    const position = previous && keepPosition ? this.#positionAt(previous, startS) : from;
     const offset = Math.round(position * buffer.length) - first;
-    const offsetS = joinsMidway && offset > 0 && offset < frames ? offset / rateHz : 0;
+    // Someone who waited for the last word wants the next clip, and not its closing silence.
+    const joinsMidway = offset > 1 && offset < frames && (loop || position < HEARD_SHARE);
+    const offsetS = joinsMidway ? offset / rateHz : 0;
     source.start(startS, offsetS);
-    if (joinsMidway) riser.gain.setValueCurveAtTime(FADE_IN, startS, FADE_S);
-    if (previous) this.#fadeOut(previous, timeS);
+    if (previous) this.#fadeOut(previous, timeS, { riser, ended });
 
     const lengthS = frames / rateHz;
-    const voice = { clip, source, fader, startS, fromS: first / rateHz, lengthS, offsetS };
+    const voice = { clip, source, fader, ended, startS, fromS: first / rateHz, lengthS, offsetS };
     this.#voice = voice;
     source.onended = () => {
       fader.disconnect();
@@ -192,13 +167,18 @@ export class Player {
   /**
    * @param {Voice} voice
    * @param {number} timeS
+   * @param {{riser: GainNode, ended: Promise<unknown>}} [next] What fades in afterwards.
    */
-  #fadeOut(voice, timeS) {
-    voice.fader.gain.setValueCurveAtTime(FADE_OUT, timeS, FADE_S);
+  #fadeOut(voice, timeS, next) {
+    const { context } = voice.source;
+    const signal = handover(voice.fader, next?.riser);
+    signal.start(timeS);
+    // Not at once: "ended" can fire while a clip's last block is still being rendered.
+    void Promise.all([voice.ended, next?.ended]).then(() => signal.stop(soon(context)));
     // Long after the fade: one that reaches the audio thread late must still run to its end.
-    voice.source.stop(timeS + 0.5);
+    voice.source.stop(soon(context) + 0.5);
     this.#heard[voice.clip].push(...spansPlayed(voice, timeS));
-    this.#silentFromS = timeS + FADE_S;
+    this.#silentFromS = timeS + fadeFrames(context.sampleRate) / context.sampleRate;
     this.#voice = null;
   }
 
@@ -213,7 +193,11 @@ export class Player {
   }
 }
 
-/** @param {BaseAudioContext & {baseLatency?: number}} context */
+/**
+ * The next time at which something can happen. It is a whole frame, since a source started
+ * between two would interpolate, and dull the sound.
+ * @param {BaseAudioContext & {baseLatency?: number}} context
+ */
 function soon({ currentTime, sampleRate, baseLatency = 0 }) {
   return Math.round((currentTime + baseLatency + LEAD_S) * sampleRate) / sampleRate;
 }
