@@ -35,7 +35,7 @@ def estimate_conditions(
 ) -> tuple[pd.DataFrame, Estimator]:
     """Each condition's mean and interval, best first, indexed by the estimator's numbering."""
     grouped = rows.groupby(_CONDITION, observed=True)
-    estimator = Estimator(rows, grouped.ngroup().to_numpy(dtype=np.int64), method)
+    estimator = Estimator(rows, np.asarray(grouped.ngroup(), dtype=np.int64), method)
     names = grouped.size().index.to_frame(index=False).astype(str)
     means = estimate_means(estimator, shares=design.is_share and method != "naive")
     ordered = names.join(means).sort_values(_CONDITION)

@@ -80,7 +80,7 @@ class Table:
             lines = [
                 r"% Needs \usepackage{booktabs,graphicx}",
                 r"\begin{table}[tb]\centering\small",
-                caption,
+                rf"{caption}\smallskip",
                 r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
                 rf"\begin{{tabular}}{{{columns}}}",
                 *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
@@ -101,5 +101,6 @@ def write_table(table: Table, folder: Path) -> list[Path]:
 
 def records(frame: pd.DataFrame) -> list[dict[str, object]]:
     """Rows as plain Python values, with None where a number is missing."""
-    headings, cells = list(frame.columns), frame.to_numpy(dtype=object, na_value=None).tolist()
-    return [dict(zip(headings, row, strict=True)) for row in cells]
+    headings, cells = list(frame.columns), frame.to_numpy(dtype=object, copy=True)
+    cells[pd.isna(cells)] = None
+    return [dict(zip(headings, row, strict=True)) for row in cells.tolist()]

@@ -5,11 +5,12 @@ import textwrap
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from analysis.designs import Design
 from analysis.figures import parts
 from analysis.figures.parts import Looks
-from analysis.figures.style import COLUMN_IN, INK, MUTED, PAGE_IN, new_figure
+from analysis.figures.style import COLUMN_IN, INK, MUTED, PAGE_IN, SHARED_LOOK, new_figure
 from analysis.labels import score_label
 from analysis.measures import MEASURES
 from analysis.wording import TWO_PLACES
@@ -28,7 +29,7 @@ def nd_against_ngv(summary: pd.DataFrame, looks: Looks) -> Figure:
     axes.hlines(points["mean_y"], points["ci_low_x"], points["ci_high_x"], MUTED, linewidth=0.6)
     axes.vlines(points["mean_x"], points["ci_low_y"], points["ci_high_y"], MUTED, linewidth=0.6)
     _scatter(axes, points, looks)
-    keys = {system: parts.dot(looks[system]) for system in points["system"]}
+    keys = _keys(points, looks)
     natural = ngv.loc[ngv["system"] == REFERENCE, "mean"]
     if len(natural):
         axes.axhspan(natural.min(), natural.max(), color="#e3e6eb", linewidth=0, zorder=0)
@@ -68,8 +69,16 @@ def measures_against_scores(points: pd.DataFrame, design: Design, looks: Looks) 
             axes.margins(x=0.15)
             axes.locator_params(axis="x", nbins=3 if across < 6 else 2)
     figure.supylabel(score_label(design), size=7.5)
-    parts.legend_above(figure, {system: parts.dot(looks[system]) for system in points["system"]})
+    parts.legend_above(figure, _keys(points, looks))
     return figure
+
+
+def _keys(points: pd.DataFrame, looks: Looks) -> dict[str, Line2D]:
+    """The legend, with one entry for all the systems that share a look."""
+    return {
+        "systems" if looks[system] == SHARED_LOOK else system: parts.dot(looks[system])
+        for system in points["system"]
+    }
 
 
 def _scatter(axes: Axes, points: pd.DataFrame, looks: Looks) -> None:

@@ -70,6 +70,8 @@ def whiskers(axes: Axes, places: Floats, estimates: pd.DataFrame, *, upright: bo
     mean = estimates["mean"].to_numpy()
     errors = np.abs(estimates[["ci_low", "ci_high"]].to_numpy().T - mean)
     x, y, xerr, yerr = (places, mean, None, errors) if upright else (mean, places, errors, None)
+    # A pale line beneath keeps the interval visible on a dark bar, in grey too.
+    axes.errorbar(x, y, yerr, xerr, "none", ecolor="white", elinewidth=1.9, alpha=0.7)
     axes.errorbar(x, y, yerr, xerr, "none", ecolor=INK, elinewidth=0.8, capsize=1.8, capthick=0.8)
 
 

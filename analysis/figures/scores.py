@@ -14,7 +14,7 @@ from analysis.figures.style import COLUMN_IN, INK, PAGE_IN, Look, new_figure
 from analysis.labels import condition_names
 from analysis.ratings import Floats
 
-_TIE = Look("#ffffff", "")
+_TIE = Look("#e3e6eb", "")
 
 
 def mean_bars(design: Design, conditions: pd.DataFrame, looks: Looks) -> Figure:
@@ -114,22 +114,25 @@ def preference_bars(design: Design, conditions: pd.DataFrame, looks: Looks) -> F
             f"{subset}: {name}" for subset, name in zip(conditions["subset"], left, strict=True)
         ]
     sides_in = (max(map(len, left)) + max(map(len, right))) * parts.CHARACTER_IN
-    figure = new_figure(max(COLUMN_IN, sides_in + 2.1), 0.6 + 0.3 * len(left))
+    figure = new_figure(max(COLUMN_IN, sides_in + 2.1), 0.6 + 0.34 * len(left))
     axes = figure.subplots()
     places = np.arange(len(left), dtype=float)
     shares = conditions[["wins", "ties", "losses"]].div(conditions["n"], axis=0) * 100
     starts = shares.cumsum(axis=1) - shares
     for outcome, side, x in (("wins", "system", 2), ("ties", None, None), ("losses", "versus", 98)):
-        bars = axes.barh(places, shares[outcome], 0.68, starts[outcome])
+        bars = axes.barh(places, shares[outcome], 0.56, starts[outcome])
         for row, (bar, share) in enumerate(zip(bars, shares[outcome], strict=True)):
             look = looks[conditions[side].iloc[row]] if side else _TIE
-            parts.paint(bar, look)
+            # Parted by white, since two colours may be one grey.
+            bar.set(facecolor=look.colour, edgecolor="white", linewidth=1)
             if x and share >= 15:
                 colour, align = parts.ink_on(look.colour), "left" if x < 50 else "right"
                 axes.text(x, row, f"{share:.0f}%", ha=align, va="center_baseline", color=colour)
-    # Along the bars' lower edge, where it cannot run through their labels.
-    parts.whiskers(axes, places + 0.24, parts.in_percent(conditions, design), upright=False)
-    axes.set_ylim(len(left) - 0.45, -0.55)
+    # Beneath the bars, where the intervals cannot run through the labels.
+    percent = parts.in_percent(conditions, design)
+    parts.whiskers(axes, places + 0.38, percent, upright=False)
+    axes.plot(percent["mean"], places + 0.38, "o", color=INK, markersize=2.2, clip_on=False)
+    axes.set_ylim(len(left) - 0.35, -0.45)
     axes.set_yticks(places, left)
     other_side = axes.secondary_yaxis("right")
     other_side.set_ticks(places, right)

@@ -91,6 +91,7 @@ PALETTE = (
     Look("#882255", ">", "++++"),
     Look("#7fd1c0", "h", "oo"),
 )
+SHARED_LOOK = Look("#5b9bcb", "o")
 _CONTROLS = {
     REFERENCE: Look("#343945", "*"),
     VOCODED: Look("#7d8491", "p", "...."),
@@ -111,7 +112,7 @@ def system_looks(systems: Iterable[str]) -> dict[str, Look]:
     looks = {name: fixed[name] for name in names if name in fixed}
     others = [name for name in names if name not in fixed]
     free = [look for look in PALETTE if look not in looks.values()]
-    spare = free if len(others) <= len(free) else [Look("#5b9bcb", "o")]
+    spare = free if len(others) <= len(free) else [SHARED_LOOK]
     return looks | dict(zip(others, cycle(spare), strict=False))
 
 

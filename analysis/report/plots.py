@@ -91,7 +91,7 @@ def _condition_plots(
         "graded": f"Mean comparison scores{by}. Above zero favours the system named first.",
         "detection": f"Correct answers{by}. The dashed line is chance.",
         "preference": f"How the choices were split{by}. The interval is that of the left-hand "
-        "system's share, in which a tie (white) counts half.",
+        "system's share, in which a tie (the pale middle) counts half.",
     }
     if len(conditions) <= _MOST_ROWS:
         draw = scores.preference_bars if design.form == "preference" else scores.mean_bars
