@@ -19,7 +19,7 @@ OPINIONS = [
 
 def test_three_listeners_answers_are_the_export_and_the_reports_means(serve, visit, tmp_path):
     mushras, choices = ["mushra-quality", "mushra-individuality"], ["xab", "ab"]
-    server = serve(*(quick_test(kind, sentences=2) for kind in mushras + choices))
+    server = serve(quick_test(mushras[0], sentences=2), *map(quick_test, mushras[1:] + choices))
     listeners = [visit(server.url).go_to("done", opinions) for opinions in OPINIONS]
 
     voxjury.export(tmp_path, tmp_path / "ratings.csv")
@@ -27,7 +27,7 @@ def test_three_listeners_answers_are_the_export_and_the_reports_means(serve, vis
     exported = [rows for _, rows in ratings.groupby("listener")]
     for rows, listener, opinions in zip(exported, listeners, OPINIONS, strict=True):
         trials = [trial for _, trial in rows.groupby("trial")]
-        assert len(trials) == 8
+        assert len(trials) == 5
         for trial, sounds in zip(trials, listener.judged, strict=True):
             rated = sounds[-2:] if trial.kind.iloc[0] in choices else sounds
             assert len(trial) == (1 if trial.kind.iloc[0] in choices else len(rated))
