@@ -12,6 +12,7 @@ from stimuli.errors import LimitError
 from stimuli.files import atomic_write
 
 MAX_UNPACKED_BYTES = 2 * 10**9
+_COUNT = "array-count"  # no checksum covers a zip file's list of entries
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -23,7 +24,7 @@ class DamagedArchiveError(Exception):
 def write_arrays(path: Path, arrays: Arrays) -> None:
     """Write a NumPy `.npz` file, whole or not at all. Equal arrays give equal bytes."""
     with atomic_write(path) as partial, partial.open("wb") as file:
-        np.savez(file, allow_pickle=False, **arrays)
+        np.savez(file, allow_pickle=False, **arrays, **{_COUNT: np.array(len(arrays))})
 
 
 def read_arrays(path: Path) -> Arrays:
@@ -36,14 +37,17 @@ def read_arrays(path: Path) -> Arrays:
                         f"{path} unpacks to more than the limit of "
                         f"{MAX_UNPACKED_BYTES // 10**9} GB. Train on fewer recordings."
                     )
-                return {
+                arrays = {
                     name.removesuffix(".npy"): _read_entry(archive, name)
                     for name in archive.namelist()
                 }
+            if arrays.pop(_COUNT) != len(arrays):
+                raise ValueError("an array is missing")
         except LimitError:
             raise
         except Exception as error:  # zipfile and NumPy raise a dozen kinds for damaged bytes
             raise DamagedArchiveError(str(error)) from error
+    return arrays
 
 
 def _read_entry(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from stimuli.audio import AudioInfo
 from stimuli.errors import LabelError, LimitError, listed
-from stimuli.files import read_text
 
 LABEL_SUFFIXES = (".TextGrid", ".phn", ".lab", ".txt")
 """In order of preference: the later ones often hold transcripts."""
@@ -22,7 +21,7 @@ _TIMIT_RATE_HZ = 16_000
 _OVERLAP_S = 0.011  # rounding to frames can start a phone just before the last one's end
 
 _NUMBER = r"\d{1,15}(?:[.,]\d{1,20})?(?:[eE][-+]?\d{1,2})?"
-_ROW = re.compile(rf"({_NUMBER})(?:\s+({_NUMBER}))?(?:\s+(\S.*))?", re.ASCII)
+_ROW = re.compile(rf"({_NUMBER})(?:[\s;]+({_NUMBER}))?(?:[\s;]+([^\s;].*)?)?", re.ASCII)
 _HTS_STATE = re.compile(r"\[(\d{1,2})\]$")
 _HTS_CENTRE = re.compile(r"[^-]+-([^-+]+)\+")
 _HTK_BIPHONE = re.compile(r"(?:[^-+]+-)?([^-+]+)(?:\+[^-+]+)?")
@@ -85,7 +84,7 @@ def _read_table(path: Path, info: AudioInfo) -> list[Phone]:
     rows = _timed_rows(path)
     if not rows:
         return []
-    is_festival = len({row.second for row in rows}) == 1
+    is_festival = _is_festival(rows)
     ends = [row.first if is_festival else row.second for row in rows]
     starts = [0.0, *(row.first for row in rows[:-1])] if is_festival else [r.first for r in rows]
     per_second = _units_per_second([end or 0.0 for end in ends], info)
@@ -103,16 +102,15 @@ def _read_table(path: Path, info: AudioInfo) -> list[Phone]:
 
 
 def _timed_rows(path: Path) -> list[_Row]:
+    # A transcript may be in any encoding, and must not stop the work.
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if "\0" in text and path.suffix.lower() != ".txt":
+        raise LabelError(f"{path} is not UTF-8 text. Save it again as UTF-8.")
     rows, strays = [], []
-    text = read_text(path, max_bytes=MAX_LABEL_BYTES, error=LabelError)
     for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
         if match := _ROW.fullmatch(line):
-            first, second = (t and float(t.replace(",", ".")) for t in match.group(1, 2))
-            rows.append(
-                _Row(
-                    number, float(first), None if second is None else float(second), match[3] or ""
-                )
-            )
+            second = _number(match[2]) if match[2] else None
+            rows.append(_Row(number, _number(match[1]), second, match[3] or ""))
         # HTK may close with a full stop; Audacity puts a label's frequencies after a backslash.
         elif rows and line not in ("", ".") and not line.startswith(("\\", "#")):
             strays.append((number, line))
@@ -125,6 +123,17 @@ def _timed_rows(path: Path) -> list[_Row]:
             "Correct or remove that line."
         )
     return rows
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def _is_festival(rows: list[_Row]) -> bool:
+    """Whether the second column is a colour, or absent, and not a time in the first's unit."""
+    seconds = {row.second or 0.0 for row in rows}
+    whole = all(second.is_integer() for second in seconds)
+    return whole and (len(seconds) == 1 or not all(row.first.is_integer() for row in rows))
 
 
 def _units_per_second(ends: list[float], info: AudioInfo) -> float:

@@ -1,7 +1,9 @@
 """Aligning parallel sentences, while catching recordings and labels that do not belong together."""
 
+import logging
 import statistics
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,9 +19,13 @@ from stimuli.errors import CorpusError, LabelError, listed
 
 # On clean speech, `unlikeness` is about 0.6 for one sentence and 0.9 for two. Noise and echo raise
 # both, so a pair must also stand out from the others in its set.
-_SUSPECT = 0.83
-_ABOVE_TYPICAL = 0.15
-_ALL_SUSPECT = 0.86
+_SUSPECT = 0.865
+_ABOVE_TYPICAL = 0.2
+# A whole set is wrong if it is doubtful, and no better than its recordings paired at random.
+_DOUBTFUL = 0.74
+_BELOW_CHANCE = 0.08
+_USUAL_CHANCE = 0.95  # stands in when there is no other sentence to pair with
+_CHANCE_PAIRS = 8
 
 _STEP_MS = 20
 _COEFFICIENTS = 7  # c0 to c6 carry the words; the rest mostly carry the voice
@@ -33,17 +39,15 @@ _LEAST_COST = 0.5  # about 3 dB; a voice and its own copy warp freely at no cost
 
 Sentence = tuple[Utterance, Utterance]
 
+log = logging.getLogger(__name__)
+
 
 def align_sentences(
     sources: Sequence[Utterance], targets: Sequence[Utterance], *, run: Runner = run_in_turn
 ) -> list[AlignedPair]:
     """Align each source with its target, refusing different sentences and unfitting labels."""
     sentences = list(zip(sources, targets, strict=True))
-    if silent := [str(u.path) for u in (*sources, *targets) if not u.features.voiced.any()]:
-        raise CorpusError(
-            f"No voiced speech was found in {listed(silent)}. Record it again or remove it, or "
-            "correct the pitch range if you have set one."
-        )
+    require_voiced([*sources, *targets])
     outcomes = run(_examine, sentences, "Aligning")
     _require_same_words(sentences, [unlike for _, unlike, _ in outcomes])
     for (source, target), (_, _, fits) in zip(sentences, outcomes, strict=True):
@@ -53,7 +57,22 @@ def align_sentences(
                 "phones do not line up with each other and with the speech. Check that both are "
                 f"for these recordings and use one phone set, {WITHOUT_LABELS}."
             )
-    return [pair for pair, _, _ in outcomes]
+    pairs = [pair for pair, _, _ in outcomes]
+    bare = [
+        source.path.stem for source, pair in zip(sources, pairs, strict=True) if not pair.labelled
+    ]
+    if 0 < len(bare) < len(pairs):
+        log.info("Aligning without labels, for want of them on one side: %s.", listed(bare))
+    return pairs
+
+
+def require_voiced(utterances: Sequence[Utterance]) -> None:
+    """Refuse training recordings that hold no voice."""
+    if silent := [str(u.path) for u in utterances if not u.features.voiced.any()]:
+        raise CorpusError(
+            f"No voiced speech was found in {listed(silent)}. Record it again or remove it, or "
+            "correct the pitch range if you have set one."
+        )
 
 
 def unlikeness(source: Features, target: Features) -> float | None:
@@ -81,13 +100,22 @@ def _require_same_words(sentences: Sequence[Sentence], unlike: Sequence[float | 
     if not judged:
         return
     typical = statistics.median_low(value for _, value in judged)
-    limit = _SUSPECT if typical > _ALL_SUSPECT else max(_SUSPECT, typical + _ABOVE_TYPICAL)
+    limit = max(_SUSPECT, typical + _ABOVE_TYPICAL)
+    if typical > _DOUBTFUL and typical > _by_chance([each for each, _ in judged]) - _BELOW_CHANCE:
+        limit = _DOUBTFUL
     if wrong := [f"{a.path} and {b.path}" for (a, b), value in judged if value > limit]:
         raise CorpusError(
             f"These do not sound like the same sentence: {listed(wrong, most=3)}. Rename or remove "
             "them. If the speakers read different sentences throughout, set `parallel = false` "
             "(`--non-parallel`)."
         )
+
+
+def _by_chance(sentences: Sequence[Sentence]) -> float:
+    """The typical unlikeness of one sentence's source and the next one's target."""
+    crossed = pairwise(sentences[: _CHANCE_PAIRS + 1])
+    values = [unlikeness(source.features, target.features) for (source, _), (_, target) in crossed]
+    return statistics.median([value for value in values if value is not None] or [_USUAL_CHANCE])
 
 
 def _outline(features: Features) -> Floats | None:
