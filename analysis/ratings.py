@@ -51,7 +51,8 @@ def tidy_ratings(ratings: pd.DataFrame) -> pd.DataFrame:
         elif role in WORDS:
             tidy[role] = _words(ratings, role)
         else:
-            tidy[role] = map_text(ratings[role])
+            names = map_text(ratings[role])
+            tidy[role] = names.cat.reorder_categories(names.cat.categories.sort_values())
     return tidy
 
 
@@ -59,9 +60,8 @@ def map_text(column: pd.Series, change: Callable[[str], str] = str) -> pd.Series
     """A column as categorical text, calling `change` once for each distinct value."""
     codes, distinct = pd.factorize(column)
     texts = [change(str(value)) for value in distinct.tolist()] + [""]  # a missing cell has code -1
-    categories, places = np.unique(np.array(texts, dtype=object), return_inverse=True)
-    index = pd.Index(categories, dtype=str)
-    return pd.Series(pd.Categorical.from_codes(places[codes], index), index=column.index)
+    places, categories = pd.factorize(pd.Index(texts, dtype=str))
+    return pd.Series(pd.Categorical.from_codes(places[codes], categories), index=column.index)
 
 
 def constant_text(text: str, index: pd.Index) -> pd.Series:
@@ -104,15 +104,20 @@ def parse_number(text: str) -> float | None:
 def _numbers(ratings: pd.DataFrame, role: str) -> Floats:
     if pd.api.types.is_numeric_dtype(ratings[role]):
         return ratings[role].to_numpy(dtype=float, na_value=np.nan)
-    column = map_text(ratings[role])
-    numbers = {text: parse_number(text) for text in column.cat.categories.tolist()}
-    unread = column.isin([text for text, number in numbers.items() if number is None])
-    if role in ("score", "expected") and unread.any():  # provenance is not worth a refusal
-        raise RatingsError(
-            f"{place_of(ratings[unread])}: the {role} {column[unread].iloc[0]!r:.60} is not a "
-            "number. Correct the cell, or empty it if there is no answer."
-        )
-    return np.array(list(numbers.values()), dtype=float)[column.cat.codes.to_numpy()]
+    column = ratings[role].astype("category")
+    texts = [*map(str, column.cat.categories.tolist()), ""]  # a missing cell is last
+    numbers = np.array(pd.to_numeric(pd.Series(texts), errors="coerce"), dtype=float)
+    codes = column.cat.codes.to_numpy()
+    # Only what is not a plain number takes the slow way.
+    for code in np.flatnonzero(~np.isfinite(numbers)):
+        number = parse_number(texts[code])
+        if number is None and role in ("score", "expected") and (codes == code).any():
+            raise RatingsError(
+                f"{place_of(ratings[codes == code])}: the {role} {texts[code]!r:.60} is not a "
+                "number. Correct the cell, or empty it if there is no answer."
+            )
+        numbers[code] = np.nan if number is None else number  # provenance is not worth a refusal
+    return numbers[codes]
 
 
 def _words(ratings: pd.DataFrame, role: str) -> pd.Series:

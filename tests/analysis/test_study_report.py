@@ -92,3 +92,9 @@ def test_the_primary_comparison_cannot_be_changed_after_the_first_answer(answere
     assert results.primary.model_dump() == PRIMARY
     assert results.primary_status == "named before the first answer"
     assert any("changed after the first answer" in notice for notice in results.notices)
+
+
+def test_a_primary_comparison_named_late_is_not_called_planned(answered, monkeypatch):
+    stored = {"analysis": {"primary": None}}
+    monkeypatch.setattr("listening_web.store.first_answer_settings", lambda url: stored)
+    assert "not a planned comparison" in unwritten_report(answered).text()
