@@ -34,11 +34,13 @@ def squared_distances_to(
     return measure
 
 
-def with_context(frames: Floats, offsets: range | tuple[int, ...]) -> Floats:
-    """Each frame replaced by its neighbours at `offsets`, side by side. The ends are repeated."""
-    neighbours = np.arange(len(frames))[:, np.newaxis] + np.array(offsets)
+def with_context(
+    frames: Floats, offsets: range | tuple[int, ...], at: Indices | slice = slice(None)
+) -> Floats:
+    """Each frame (or those `at`) as its neighbours at `offsets`, side by side. The ends repeat."""
+    neighbours = np.arange(len(frames))[at, np.newaxis] + np.array(offsets)
     stacked: Floats = frames[np.clip(neighbours, 0, len(frames) - 1)]
-    return stacked.reshape(len(frames), -1)
+    return stacked.reshape(len(neighbours), -1)
 
 
 def blocks(length: int, size: int) -> list[slice]:

@@ -12,6 +12,7 @@ from conversion.methods.base import Method
 from conversion.methods.table import method_class
 from conversion.pitch import PitchStatistics, convert_pitch
 from conversion.settings import MethodSettings
+from conversion.speaking_rate import duration_ratio
 from conversion.training import TrainingSet
 from conversion.tuning import choose_settings
 from conversion.variance import enhance_if_asked
@@ -31,6 +32,7 @@ class Model:
     target_pitch: PitchStatistics
     target_variance: Floats
     sentences: int
+    stretch: float
 
     @property
     def chosen(self) -> dict[str, float]:
@@ -49,6 +51,7 @@ class Model:
             f"{self.settings.method}{f' ({chosen})' if chosen else ''} from {self.sentences} "
             f"sentence{'s' * (self.sentences != 1)} at {self.source.rate_hz} Hz; "
             f"pitch range {source} for the source, {target} for the target"
+            + f"; durations times {self.stretch:.3f}" * self.settings.match_rate
         )
 
     def convert(self, source: Features) -> Features:
@@ -65,7 +68,9 @@ class Model:
 
     def synthesise(self, converted: Features) -> Audio:
         """The audio of what `convert` returned."""
-        return vocoder.synthesise(converted, postprocess=self.settings.postprocess)
+        return vocoder.synthesise(
+            converted, postprocess=self.settings.postprocess, stretch=self.stretch
+        )
 
     def convert_audio(self, audio: Audio) -> Audio:
         """Analyse, convert and synthesise. The result is mono, at the model's rate."""
@@ -85,6 +90,9 @@ def fit_model(
 ) -> Model:
     """Choose whatever `settings` leave open, then train on the whole set."""
     settings = choose_settings(training, settings, seed=seed, run=run)
+    stretch = 1.0
+    if settings.match_rate:
+        stretch = duration_ratio(training.sources, training.targets, parallel=settings.parallel)
     return Model(
         settings=settings,
         method=method_class(settings.method).fit(training, settings, np.random.default_rng(seed)),
@@ -94,4 +102,5 @@ def fit_model(
         target_pitch=training.target_pitch,
         target_variance=training.target_variance,
         sentences=len(training.sources),
+        stretch=stretch,
     )

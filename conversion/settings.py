@@ -11,7 +11,7 @@ ENHANCED = "en-"
 """Before a method's name, this asks for variance enhancement after it."""
 
 METHOD_NAMES = ("gb", "en-gb", "jgmm", "en-jgmm", "gmm", "en-gmm", "cgmm", "mlpg", "gb-plus")
-DEFAULT_METHOD = "en-gb"
+DEFAULT_METHOD = "gb-plus"
 
 LOWEST_PITCH_HZ = 40.0
 HIGHEST_PITCH_HZ = 1100.0

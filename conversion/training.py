@@ -10,7 +10,8 @@ from conversion.alignment import AlignedPair
 from conversion.arrays import Floats
 from conversion.features import Features
 from conversion.measures import voiced_variance
-from conversion.mismatch import align_sentences
+from conversion.mismatch import align_sentences, require_voiced
+from conversion.nonparallel import match_frames
 from conversion.pitch import PitchStatistics
 from conversion.recordings import Utterance
 from conversion.settings import ConversionOptions
@@ -73,10 +74,15 @@ def prepare_training(
     *,
     run: Runner = run_in_turn,
 ) -> TrainingSet:
-    """Align each source recording with the target's recording of the same sentence."""
+    """Align the two recordings of each sentence or, if they are not parallel, match frames."""
     if not options.labels:
         sources = [replace(source, labels=None) for source in sources]
-    training = TrainingSet.of(align_sentences(sources, targets, run=run))
+    if options.parallel:
+        training = TrainingSet.of(align_sentences(sources, targets, run=run))
+    else:
+        require_voiced([*sources, *targets])
+        ours, theirs = (tuple(each.features for each in side) for side in (sources, targets))
+        training = TrainingSet(tuple(match_frames(ours, theirs)), ours, theirs)
     if training.voiced_frames < LEAST_VOICED_FRAMES:
         raise ModelError(
             f"{sources[0].path.parent} and {targets[0].path.parent} have only "

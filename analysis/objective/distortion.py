@@ -4,7 +4,7 @@ Another system's audio need not keep the source's timing, so each clip is warped
 by a path of its own, and ND is the clip's MCD over the source's (2016 eq. 24).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from conversion.alignment import align_features
 from conversion.archive import Arrays
 from conversion.arrays import Floats
 from conversion.cache import cached
+from conversion.cepstra import cepstra_to_envelope, envelope_to_cepstra
 from conversion.features import Analysis, Features
 from conversion.measures import LOW_ORDERS, mcd_db, ngv, voiced_variance
 from conversion.recordings import choose_analysis, load_utterance
@@ -26,12 +27,14 @@ from stimuli.files import file_sha256
 from stimuli.systems import REFERENCE, SOURCE
 
 _ANY_VOICE = Analysis(RATE_HZ)
+_BAND_HZ = 7000
+_BINS = 257
 _MEASURED = ["mcd_db", "ngv", "ngv12", "pitch_rmse_cents"]
 
 RECIPE = (
     f"audio analysed by WORLD (DIO) at {RATE_HZ} Hz, {_ANY_VOICE.frame_ms:g} ms frames; "
-    f"c1-c{_ANY_VOICE.order}, alpha {_ANY_VOICE.alpha:g}; each clip warped onto the target by "
-    "its own DTW path; frames voiced in both"
+    f"c1-c{_ANY_VOICE.order}, alpha {_ANY_VOICE.alpha:g}; MCD up to {_BAND_HZ} Hz; "
+    "each clip warped onto the target by its own DTW path; frames voiced in both"
 )
 
 
@@ -67,6 +70,21 @@ def compare(clip: Features, target: Features) -> tuple[float, float]:
     return float(distortion_db), float(np.sqrt(np.mean(cents**2)))
 
 
+def _in_band(features: Features) -> Features:
+    """The envelope held level above `_BAND_HZ`.
+
+    Resampling cuts a cliff just under half the rate, which alone would put over 2 dB between a
+    recording and its own copy at another rate.
+    """
+    analysis = features.analysis
+    # The steps are linear in the cepstra, so taking the unit vectors through them gives a matrix.
+    envelopes = cepstra_to_envelope(np.eye(analysis.full_order + 1), _BINS, analysis.alpha)
+    edge = round((_BINS - 1) * _BAND_HZ / (analysis.rate_hz / 2))
+    envelopes[:, edge:] = envelopes[:, [edge]]
+    matrix = envelope_to_cepstra(envelopes, analysis.order, analysis.alpha)
+    return replace(features, cepstra=features.cepstra @ matrix)
+
+
 def _analysis(system: str, files: Recordings, cache: Path | None, run: Runner) -> Analysis:
     """Each system gets a pitch range of its own, since it may have missed the target's."""
     paths = list(files.values())
@@ -100,7 +118,7 @@ def _measure_file(cache: Path | None, job: tuple[Path, Analysis, _Target]) -> Fl
 
     def measure() -> Arrays:
         clip = load_utterance(path, analysis, labels=False).features
-        distortion_db, pitch_cents = compare(clip, target.features)
+        distortion_db, pitch_cents = compare(_in_band(clip), _in_band(target.features))
         spreads = [ngv(clip, target.variance, first=first) for first in (None, LOW_ORDERS)]
         return {"measures": np.array([distortion_db, *spreads, pitch_cents])}
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from conversion.alignment import AlignedPair, path_segments
 from conversion.features import Analysis, Features
+from conversion.measures import score
 from conversion.mismatch import align_sentences
 from conversion.model import fit_model
 from conversion.recordings import choose_analysis, load_utterance
@@ -42,6 +43,11 @@ def demo_training(sentences=5):
 
 def fitted(training, method, **settings):
     return fit_model(training, MethodSettings(method=method, **settings))
+
+
+def mean_scores(model, pairs):
+    scores = [score(model.convert(pair.source), pair, model.target_variance) for pair in pairs]
+    return np.mean([(each.nd, each.ngv) for each in scores], axis=0)
 
 
 def features_of(mcep, f0_hz=None):

@@ -1,0 +1,217 @@
+"""gb-plus against the other methods, by the machine judges. Needs the `judges` extra.
+
+`python -m benchmarks likeness` runs every part, in about a quarter of an hour of CPU.
+`python -m benchmarks.likeness DATA PART...` runs some.
+"""
+
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from analysis.objective import networks
+from analysis.objective.clips import RATE_HZ, Clips
+from analysis.objective.judges import judge_likeness, judge_words
+from analysis.objective.transcripts import read_transcripts
+from benchmarks.harness import Result
+from conversion.alignment import align
+from conversion.measures import score
+from conversion.methods.gb_plus import GridPlus
+from conversion.methods.gb_plus_design import Design
+from conversion.model import Model, fit_model
+from conversion.recordings import Utterance, choose_analysis, load_utterance
+from conversion.settings import ConversionOptions, MethodSettings
+from conversion.speaking_rate import speech_seconds
+from conversion.training import TrainingSet, prepare_training
+from conversion.vocoder import analyse, synthesise
+from stimuli.audio import Audio, write_audio
+from stimuli.corpus import find_recordings
+from stimuli.systems import REFERENCE
+from voxjury.progress import run_parallel
+
+SPEAKERS = ("bdl", "slt", "kathleen")
+PAIRS = [(source, target) for source in SPEAKERS for target in SPEAKERS if source != target]
+VOICE, TEST, DEVELOPMENT = range(11, 31), range(51, 71), range(81, 89)
+TEN = range(1, 11)
+
+WITHOUT = {
+    "context": Design(context_steps=0),
+    "the warp prior": Design(warp_prior=False),
+    "realignment": Design(realignments=0),
+    "the learnt distance": Design(raw_share=1),
+    "the grid (regression alone)": Design(sharpness=0, linear_share=1, carried_share=0),
+    "moving the grid points": Design(linear_share=0, carried_share=0),
+    "carrying the low coefficients": Design(carried_share=0),
+    "fine detail": Design(fine_detail=False),
+    "smoothing": Design(smoothing_ms=0),
+    "restoring variance": Design(ngv=0),
+    "converting loudness": Design(loudness_share=0),
+    "loudness contrast": Design(contrast=0),
+    "converting intonation": Design(intonation_share=0),
+}
+
+
+@dataclass(frozen=True)
+class Bench:
+    """The recordings, by speaker and sentence number, and a folder for audio and caches."""
+
+    speech: Path
+    scratch: Path
+
+    def files(self, speaker: str, numbers: Sequence[int]) -> dict[str, Path]:
+        """Some of a speaker's recordings."""
+        found = find_recordings(self.speech / speaker)
+        return {name: found[name] for name in (f"arctic_a{number:04}" for number in numbers)}
+
+    def load(self, speaker: str, numbers: Sequence[int]) -> list[Utterance]:
+        """The same, analysed within the pitch range of the speaker's first ten."""
+        first = list(self.files(speaker, TEN).values())
+        analysis = choose_analysis(first, speaker, RATE_HZ, ConversionOptions(), cache=self.scratch)
+        return [
+            load_utterance(path, analysis, for_synthesis=True, cache=self.scratch)
+            for path in self.files(speaker, numbers).values()
+        ]
+
+    def training(self, pair: tuple[str, str], numbers: Sequence[int]) -> TrainingSet:
+        """Parallel sentences, aligned within their labels where both speakers have them."""
+        sources, targets = (self.load(speaker, numbers) for speaker in pair)
+        return prepare_training(sources, targets, ConversionOptions())
+
+    def scores(self, model: Model, pair: tuple[str, str], numbers: range) -> dict[str, float]:
+        """Mean ND and NGV of the converted features."""
+        truths = list(map(align, *(self.load(speaker, numbers) for speaker in pair)))
+        converted = model.convert_all([truth.source for truth in truths])
+        rows = [
+            asdict(score(output, truth, model.target_variance))
+            for output, truth in zip(converted, truths, strict=True)
+        ]
+        return {name: float(np.mean([row[name] for row in rows])) for name in ("nd", "ngv")}
+
+    def verdict(
+        self, audio: Sequence[Audio], target: str, numbers: range, *, words: bool
+    ) -> dict[str, float]:
+        """Likeness to the target and, if asked, the percentage of word errors."""
+        references = self.files(target, numbers)
+        files = {name: self.scratch / f"{name}.wav" for name in references}
+        for path, clip in zip(files.values(), audio, strict=True):
+            write_audio(path, clip)
+        clips = Clips(target, {REFERENCE: files}, {}, self.files(target, VOICE))
+        likeness, _ = judge_likeness(clips, cache=self.scratch, run=run_parallel)
+        found = {"likeness": float(likeness["likeness"].mean())}
+        if words:
+            texts = read_transcripts(self.speech / "txt.done.data", references)
+            counts, _ = judge_words(
+                clips, networks.DEFAULT_RECOGNISER, texts, cache=self.scratch, run=run_parallel
+            )
+            found["word errors"] = 100 * counts["word_errors"].sum() / counts["words"].sum()
+        return found
+
+    def judge(
+        self, model: Model, pair: tuple[str, str], numbers: range, *, words: bool = False
+    ) -> dict[str, float]:
+        """`scores` and `verdict` of a model's conversions."""
+        converted = model.convert_all([each.features for each in self.load(pair[0], numbers)])
+        audio = [model.synthesise(features) for features in converted]
+        return self.scores(model, pair, numbers) | self.verdict(
+            audio, pair[1], numbers, words=words
+        )
+
+
+def run(scratch: Path, data: Path) -> Iterator[Result]:
+    """Every part."""
+    for part in PARTS.values():
+        yield from part(Bench(data / "speech", scratch))
+
+
+def headline(bench: Bench) -> Iterator[Result]:
+    """bdl to slt from ten sentences, against the best that the vocoder allows."""
+    pair = PAIRS[0]
+    ours = bench.judge(_fit(bench.training(pair, TEN), "gb-plus"), pair, TEST, words=True)
+    vocoded = [synthesise(each.features) for each in bench.load(pair[1], TEST)]
+    ceiling = bench.verdict(vocoded, pair[1], TEST, words=True)
+    yield from _compared("gb-plus, bdl to slt", ours, ceiling, "the vocoded target")
+
+
+def pairs(bench: Bench) -> Iterator[Result]:
+    """All six pairs, from five sentences and from ten, against the tuned classical methods."""
+    for pair in PAIRS:
+        for count in (5, 10):
+            training = bench.training(pair, TEN[:count])
+            ours = bench.judge(_fit(training, "gb-plus"), pair, TEST)
+            for rival in ("en-gb", "mlpg"):
+                theirs = bench.judge(_fit(training, rival), pair, TEST)
+                yield from _compared(f"gb-plus, {' to '.join(pair)}, {count}", ours, theirs, rival)
+
+
+def ingredients(bench: Bench) -> Iterator[Result]:
+    """gb-plus less each ingredient, over the six pairs. Words are judged for the first alone."""
+    trainings = [bench.training(pair, TEN) for pair in PAIRS]
+    models = [_fit(training, "gb-plus") for training in trainings]
+
+    def judged(design: Design) -> dict[str, float]:
+        rows = []
+        for pair, training, model in zip(PAIRS, trainings, models, strict=True):
+            changed = replace(model, method=GridPlus.designed(training, design))
+            numbers = range(81, 101) if pair == PAIRS[0] else DEVELOPMENT
+            rows.append(bench.judge(changed, pair, numbers, words=pair == PAIRS[0]))
+        return {str(name): mean for name, mean in pd.DataFrame(rows).mean().items()}
+
+    whole = judged(Design())
+    for name, design in WITHOUT.items():
+        yield from _compared(f"Without {name}", judged(design), whole, "gb-plus")
+
+
+def nonparallel(bench: Bench) -> Iterator[Result]:
+    """ND from 30 sentences a speaker with none in common, against that from ten parallel ones."""
+    options = ConversionOptions(parallel=False)
+    for pair in PAIRS:
+        sources = bench.load(pair[0], range(1, 31))
+        targets = bench.load(pair[1], [*range(31, 51), *range(71, 81)])
+        unmatched, matched = prepare_training(sources, targets, options), bench.training(pair, TEN)
+        for method in ("gb-plus", "en-gb"):
+            ours = bench.scores(_fit(unmatched, method, parallel=False), pair, TEST)
+            theirs = bench.scores(_fit(matched, method), pair, TEST)
+            yield from _compared(
+                f"Non-parallel {method}, {' to '.join(pair)}", ours, theirs, "parallel"
+            )
+
+
+def rate(bench: Bench) -> Iterator[Result]:
+    """The duration of converted speech, trained on the first ten and on ten from all through."""
+    for pair in PAIRS:
+        sources = [each.features for each in bench.load(pair[0], TEST)]
+        target_s = speech_seconds([each.features for each in bench.load(pair[1], TEST)])
+        note = f"the source's is {speech_seconds(sources) / target_s:.3f} of it"
+        for name, numbers in (("first ten", TEN), ("spread ten", [*range(1, 51, 8), 71, 81, 91])):
+            model = _fit(bench.training(pair, numbers), "gb-plus", match_rate=True)
+            audio = map(model.synthesise, model.convert_all(sources))
+            ours_s = speech_seconds([analyse(a, model.target, for_synthesis=False) for a in audio])
+            yield Result(
+                f"Speech, {' to '.join(pair)}, {name}", ours_s, target_s, "s", "target", note
+            )
+
+
+def _fit(training: TrainingSet, method: str, **options: bool) -> Model:
+    settings = MethodSettings.model_validate({"method": method, **options})
+    return fit_model(training, settings, run=run_parallel)
+
+
+def _compared(
+    name: str, ours: Mapping[str, float], theirs: Mapping[str, float], rival: str
+) -> Iterator[Result]:
+    for measure, value in theirs.items():
+        unit = "%" if measure == "word errors" else ""
+        yield Result(f"{name}: {measure}", ours[measure], value, unit, rival)
+
+
+PARTS = {part.__name__: part for part in (headline, pairs, ingredients, nonparallel, rate)}
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        for part_name in sys.argv[2:]:
+            for result in PARTS[part_name](Bench(Path(sys.argv[1]) / "speech", Path(folder))):
+                print(result.row(), flush=True)  # noqa: T201
