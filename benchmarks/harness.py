@@ -1,11 +1,18 @@
 """What every benchmark shares: its result, and timing a whole process."""
 
-import os
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
+
+# Run from a small process, since a child's peak memory is never reported below its parent's.
+_STOPWATCH = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+wall_s, used = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+print(wall_s, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+"""
 
 
 @dataclass(frozen=True)
@@ -42,14 +49,8 @@ class Cost:
 
 def time_python(*arguments: str | Path) -> Cost:
     """Run a fresh interpreter to its end, discarding its standard output."""
-    command = [sys.executable, *map(str, arguments)]
-    started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    wall_s = time.perf_counter() - started
-    if status:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
-    return Cost(wall_s, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    command = [sys.executable, "-c", _STOPWATCH, sys.executable, *map(str, arguments)]
+    return Cost(*map(float, subprocess.check_output(command).split()))
 
 
 def time_voxjury(*arguments: str | Path) -> Cost:

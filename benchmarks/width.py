@@ -23,6 +23,8 @@ from stimuli.demo import DEMO_CORPUS
 
 Arguments = Iterable[str | Path]
 
+_RATINGS_EACH = 75  # fifteen trials of five clips
+
 
 def run(scratch: Path, data: Path) -> Iterator[Result]:
     """Start-up, then conversion, building and analysis."""
@@ -115,7 +117,7 @@ def _building(scratch: Path) -> Iterator[Result]:
         "`build`, 12 pairs, 10 sentences",
         ["build", many],
         lambda: voxjury.build(twin),
-        ["resynthesis", *(many / "cache/converted",)],
+        ["resynthesis", many / "cache/converted"],
     )
 
 
@@ -131,12 +133,12 @@ def _analysing(scratch: Path) -> Iterator[Result]:
     )
     yield _job(
         "`plan`, from that pilot",
-        ["plan", "--pilot", rehearsed / "ratings.csv", "--difference", "10"],
+        ["plan", rehearsed / "ratings.csv", "--difference", "10"],
         lambda: voxjury.plan(pilot=rehearsed / "ratings.csv", difference=10),
         ["means", rehearsed / "ratings.csv"],
     )
-    for study, listeners in ((few, 1), (many, 10_000)):
-        fill_store(study, listeners=listeners)
+    for study, ratings in ((few, 1), (many, 10_000 * _RATINGS_EACH)):
+        fill_store(study, ratings)
         yield from _analyse_once(study)
 
 
