@@ -48,7 +48,7 @@ def run(scratch: Path, data: Path) -> Iterator[Result]:  # noqa: ARG001
     allow_many_connections()
     empty = make_study(scratch / "empty")
     full, several = (shutil.copytree(empty, scratch / name) for name in ("full", "several"))
-    stored = f"{_fill(full):,} ratings stored"
+    stored = f"{fill_store(full, STORED_RATINGS):,} ratings stored"
     cores = str(os.cpu_count())
 
     with ExitStack() as servers:
@@ -136,12 +136,12 @@ def _stored_steps(study: Path) -> int:
         return connection.execute(sa.select(sa.func.count()).select_from(ANSWERS)).scalar_one()
 
 
-def _fill(study: Path) -> int:
-    """Copy a few scripted listeners' rows until a million ratings are stored."""
+def fill_store(study: Path, ratings: int) -> int:
+    """Copy a few scripted listeners' rows until at least `ratings` are stored, and say how many."""
     with voxjury.serve(study, port=0) as server:
         asyncio.run(site_saves(server.url))
-    ratings = len(voxjury.export(study))
-    copies = -(-STORED_RATINGS // ratings)
+    scripted = len(voxjury.export(study))
+    copies = -(-ratings // scripted)
     with _database(study) as database, database.writing() as connection:
         listeners, plans, answers = (
             connection.execute(table.select()).mappings().all()
@@ -157,4 +157,4 @@ def _fill(study: Path) -> int:
             for table, rows in ((PLANS, plans), (ANSWERS, answers)):
                 moved = [{**row, "listener": row["listener"] + shift} for row in rows]
                 connection.execute(table.insert(), moved)
-    return ratings * copies
+    return scripted * copies

@@ -6,8 +6,7 @@ import threading
 
 from flask import Flask, request
 
-from listening_web.server import dedicate_process
-from listening_web.transport import Transport, bind, link
+from listening_web.transport import Transport, bind, dedicate_process, link
 
 
 def main(path: str) -> None:

@@ -5,9 +5,11 @@ Every address that is sent out is relative, so the site works under any prefix o
 
 import hashlib
 import secrets
+from functools import lru_cache
 
 from flask import Blueprint, abort, jsonify, redirect, request
 from itsdangerous import BadSignature, Signer
+from werkzeug.http import parse_cookie
 from werkzeug.wrappers import Response as AnyResponse
 
 from listening_web.admission import CrowdIds
@@ -46,6 +48,7 @@ class _Routes:
         self._signer = Signer(secret, salt, digest_method=hashlib.sha256)
         # Browsers share cookies between ports, so each study needs a name of its own.
         self._cookie = f"voxjury-{hashlib.sha256(secret.encode()).hexdigest()[:8]}"
+        self._known_cookies = lru_cache(2048)(self._key_in)
 
     def page(self) -> AnyResponse:
         if "new" in request.args and self._site.listening.shared_computer:
@@ -135,8 +138,11 @@ class _Routes:
         return CrowdIds(*(text if text and "{{" not in text else None for text in values))
 
     def _cookie_key(self) -> str | None:
+        return self._known_cookies(request.environ.get("HTTP_COOKIE", ""))
+
+    def _key_in(self, cookies: str) -> str | None:
         try:
-            return self._signer.unsign(request.cookies.get(self._cookie, "")).decode()
+            return self._signer.unsign(parse_cookie(cookies).get(self._cookie, "")).decode()
         except BadSignature:
             return None
 

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -84,15 +85,25 @@ class LiveResults:
         if self._helper:
             with suppress(loky.BrokenProcessPool):  # as when memory ran out: start another
                 return self._helper.submit(function, self._site.store_url, argument)
-        helper: Executor = loky.ProcessPoolExecutor(1, timeout=_IDLE_S, initializer=_step_back)
+        helper: Executor = loky.ProcessPoolExecutor(
+            1, timeout=_IDLE_S, initializer=_step_back, initargs=(os.getpid(),)
+        )
         self._helper = helper
         return helper.submit(function, self._site.store_url, argument)
 
 
-def _step_back() -> None:
+def _step_back(server_pid: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which ends this
-    if hasattr(os, "nice"):
+    if sys.platform != "win32":
         os.nice(10)
+        threading.Thread(target=_end_with, args=(server_pid,), daemon=True).start()
+
+
+def _end_with(server_pid: int) -> None:
+    """Leave no helper behind a server that was killed outright."""
+    while os.getppid() == server_pid:
+        time.sleep(1)
+    os._exit(0)
 
 
 def _take_snapshot(url: str, summarise: Callable[["pd.DataFrame"], "pd.DataFrame"]) -> Snapshot:

@@ -1,7 +1,6 @@
 """The site served in the background, in one process or several that share a socket."""
 
 import atexit
-import gc
 import multiprocessing
 import signal
 import socket
@@ -16,7 +15,7 @@ from listening_web.app import create_app, shortcut
 from listening_web.runtime import Runtime
 from listening_web.site import Site
 from listening_web.sounds import require_intact
-from listening_web.transport import Transport, bind, link
+from listening_web.transport import Transport, bind, dedicate_process, link
 from stimuli.errors import StudyError
 
 
@@ -62,15 +61,6 @@ class Server:
         atexit.unregister(self.stop)
         self._resources.close()
         self._stopped.set()
-
-
-def dedicate_process() -> None:
-    """Make the garbage collector's pauses rare and short, in a process that only serves.
-
-    By default it often walks every module, plan and open connection, while all listeners wait.
-    """
-    gc.freeze()
-    gc.set_threshold(2000, 10, 1000)
 
 
 def _serving(runtime: Runtime, listening_socket: socket.socket) -> closing[Transport]:

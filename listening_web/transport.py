@@ -7,6 +7,7 @@ those itself: handing one to a thread would cost more than the reply does.
 
 import asyncio
 import errno
+import gc
 import io
 import socket
 import sys
@@ -126,6 +127,15 @@ def allow_many_connections() -> None:
         if 0 <= soft < _OPEN_FILES:
             wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def dedicate_process() -> None:
+    """Make the garbage collector's pauses rare and short, in a process that only serves.
+
+    By default it often walks every module, plan and open connection, while all listeners wait.
+    """
+    gc.freeze()
+    gc.set_threshold(2000, 10, 1000)
 
 
 def bind(host: str, port: int) -> socket.socket:

@@ -33,6 +33,15 @@ def test_serve_prints_two_links_and_ends_cleanly(study):
     assert [path.name for path in study.glob("results.*")] == ["results.sqlite"]
 
 
+def test_a_killed_server_leaves_no_process_behind(study):
+    with running(sys.executable, "-m", "voxjury", "serve", study, "--port", 0) as process:
+        _, dashboard = (process.stdout.readline().split()[-1] for _ in range(2))
+        with closing(ScriptedListener(dashboard)) as researcher:
+            assert researcher.request("ratings.csv").startswith(b"listener,")
+        process.kill()
+        assert process.communicate(timeout=60)[0] == ""  # a survivor would hold the pipes open
+
+
 def test_serving_loads_no_heavy_library(study):
     voxjury.serve(study, port=0).stop()
     script = "import sys, voxjury; voxjury.serve(sys.argv[1], port=0); print(*sys.modules)"

@@ -25,7 +25,7 @@ port_option = click.option(
 
 def announce_and_wait(server: "Server") -> None:
     """Print the two links, and serve until Ctrl-C or a request to terminate."""
-    from listening_web.server import dedicate_process
+    from listening_web.transport import dedicate_process
 
     dedicate_process()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
