@@ -21,7 +21,8 @@ _TIMIT_RATE_HZ = 16_000
 _OVERLAP_S = 0.011  # rounding to frames can start a phone just before the last one's end
 
 _NUMBER = r"\d{1,15}(?:[.,]\d{1,20})?(?:[eE][-+]?\d{1,2})?"
-_ROW = re.compile(rf"({_NUMBER})(?:[\s;]+({_NUMBER}))?(?:[\s;]+([^\s;].*)?)?", re.ASCII)
+_ROW = re.compile(rf"({_NUMBER})(?:\s+({_NUMBER}))?(?:\s+(\S.*))?", re.ASCII)
+_DAMAGED_ROW = re.compile(r"\S+\s+\d+\.\d+\s+\S+")  # not to be taken for a title
 _HTS_STATE = re.compile(r"\[(\d{1,2})\]$")
 _HTS_CENTRE = re.compile(r"[^-]+-([^-+]+)\+")
 _HTK_BIPHONE = re.compile(r"(?:[^-+]+-)?([^-+]+)(?:\+[^-+]+)?")
@@ -108,11 +109,13 @@ def _timed_rows(path: Path) -> list[_Row]:
         raise LabelError(f"{path} is not UTF-8 text. Save it again as UTF-8.")
     rows, strays = [], []
     for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
-        if match := _ROW.fullmatch(line):
+        if match := _ROW.fullmatch(_spaced(line)):
             second = _number(match[2]) if match[2] else None
             rows.append(_Row(number, _number(match[1]), second, match[3] or ""))
         # HTK may close with a full stop; Audacity puts a label's frequencies after a backslash.
-        elif rows and line not in ("", ".") and not line.startswith(("\\", "#")):
+        elif line in ("", ".") or line.startswith(("\\", "#")):
+            continue
+        elif rows or _DAMAGED_ROW.fullmatch(line):
             strays.append((number, line))
     if len(rows) < 2 or len(strays) > len(rows):
         return []
@@ -123,6 +126,14 @@ def _timed_rows(path: Path) -> list[_Row]:
             "Correct or remove that line."
         )
     return rows
+
+
+def _spaced(line: str) -> str:
+    """A row as a spreadsheet saves it, with spaces between its cells."""
+    line = line.replace('"', "")
+    if len(line.split()) > 1 and "; " not in line:  # then commas are decimal, and semicolons HTS's
+        return line
+    return line.replace(";" if ";" in line else ",", " ").strip()
 
 
 def _number(text: str) -> float:

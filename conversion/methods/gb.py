@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from conversion.arrays import Floats32, Indices, blocks, squared_distances_to, with_context
+from conversion.arrays import Floats, Floats32, Indices, blocks, squared_distances_to, with_context
 from conversion.features import Features
 from conversion.measures import MCD_DB_PER_UNIT
 from conversion.methods.base import Method, SearchSpace
@@ -19,7 +19,7 @@ from conversion.methods.gb_transitions import LEAST_EXPONENT, Predictor, Transit
 from conversion.settings import MethodSettings
 from conversion.training import TrainingSet
 
-_BLOCK_FRAMES = 128
+_BLOCK_FRAMES = 96
 _LANES = 48
 _LANE_MEMORIES = 6
 
@@ -71,6 +71,13 @@ class PhoneTable:
                 sums[index, block] = np.add.reduceat(kernel, _firsts(self.source_counts), axis=1)
         sums /= self.source_counts.astype(np.float32)
         return np.maximum(sums, np.exp(LEAST_EXPONENT), out=sums)
+
+    def expectations(self, contexts: Floats32, rx_db: Sequence[float]) -> Floats:
+        """Eq. 22 under an even prior, as [each R_x, each context vector, coefficients]."""
+        likelihoods = self.likelihoods(contexts, rx_db)
+        weighted = likelihoods @ np.add.reduceat(self.grid, _firsts(self.target_counts))
+        total = likelihoods @ self.target_counts.astype(np.float32)
+        return np.asarray(weighted / total[..., np.newaxis], np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,15 +148,10 @@ class GridBased(Method):
         """Convert with an even prior, which spares the recursion and ranks the candidates alike."""
         for tau, group in groupby(map(_widths, candidates), key=lambda widths: widths[0]):
             phones = PhoneTable.of(training, tau)
-            counts = phones.target_counts.astype(np.float32)
-            sums = np.add.reduceat(phones.grid, _firsts(phones.target_counts))
             rx_db = [width_db for _, width_db in group]
-            by_source = [phones.likelihoods(_contexts(s, tau)[s.voiced], rx_db) for s in sources]
-            for likelihoods in zip(*by_source, strict=True):
-                yield [
-                    source.with_voiced_mcep(each @ sums / (each @ counts)[:, np.newaxis])
-                    for source, each in zip(sources, likelihoods, strict=True)
-                ]
+            by_source = [phones.expectations(_contexts(s, tau)[s.voiced], rx_db) for s in sources]
+            for outputs in zip(*by_source, strict=True):
+                yield [s.with_voiced_mcep(mcep) for s, mcep in zip(sources, outputs, strict=True)]
 
 
 def _lanes(bounds: Indices, memory_frames: int) -> Indices:

@@ -21,7 +21,7 @@ def table(form, scale=1):
 def hts_states():
     edges = [(np.linspace(a, b, 6) * 1e7, name) for a, b, name in ROWS]
     return "".join(
-        f"{at[k]:.0f} {at[k + 1]:.0f} x^y-{name}+z=x@1_2/A:0/B:1-1-2[{k + 2}]\n"
+        f"{at[k]:.0f} {at[k + 1]:.0f} x^y-{name}+z=x@1_2/A:0/B:1-1-2;0-1[{k + 2}]\n"
         for at, name in edges
         for k in range(5)
     )
@@ -49,6 +49,7 @@ FORMATS = {
     "audacity.txt": table("{:.6f}\t{:.6f}\t{}\n\\\t100.0\t900.0").replace("pau", ""),
     "german.txt": table("{:.6f}\t{:.6f}\t{}").replace(".", ","),
     "semicolons.txt": table("{};{};{}"),
+    "quoted.txt": table('"{}","{}","{}"'),
     "stressed.lab": table("{} {} {}").replace("ay", "AY1_E").replace("pau", "SIL"),
     "mfa.TextGrid": textgrid("words", "phones"),
     "one-tier.textgrid": textgrid("mine"),
@@ -121,6 +122,7 @@ def test_a_transcript_or_word_timing_is_not_a_label_file(tmp_path, text):
     [
         ("s.lab", "0 0.1 a\n0.1 0.2 b\n0.2 O.3 c\n0.3 0.4 d", "line 3: there is no end time"),
         ("s.lab", "0 0.1 a\n0.1 0.2 b\noops\n0.2 0.3 c", "line 3: expected times"),
+        ("s.lab", "n/a 0.1 a\n0.1 0.2 b\n0.2 0.3 c", "line 1: expected times"),
         ("s.lab", "0 0.1 a\n0.3 0.4 b\n0.1 0.2 c", "line 3: time runs backwards"),
         ("s.lab", "0.5 0.6 a\n0.6 0.7 b", r"until 0.70 s, but .*s\.wav ends at 0.50 s"),
         ("s.lab", FORMATS["htk.lab"].encode("utf-16"), "not UTF-8"),
