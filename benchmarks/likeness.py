@@ -25,7 +25,7 @@ from conversion.methods.gb_plus_design import Design
 from conversion.model import Model, fit_model
 from conversion.recordings import Utterance, choose_analysis, load_utterance
 from conversion.settings import ConversionOptions, MethodSettings
-from conversion.speaking_rate import speech_seconds
+from conversion.speaking_rate import duration_ratio, speech_seconds
 from conversion.training import TrainingSet, prepare_training
 from conversion.vocoder import analyse, synthesise
 from stimuli.audio import Audio, write_audio
@@ -37,6 +37,13 @@ SPEAKERS = ("bdl", "slt", "kathleen")
 PAIRS = [(source, target) for source in SPEAKERS for target in SPEAKERS if source != target]
 VOICE, TEST, DEVELOPMENT = range(11, 31), range(51, 71), range(81, 89)
 TEN = range(1, 11)
+SPREAD = (5, 15, 25, 35, 45, 75, 80, 85, 90, 95)
+UNMATCHED = (range(1, 31), (*range(31, 51), *range(71, 81)))
+RATE_SENTENCES: dict[str, tuple[Sequence[int], Sequence[int]]] = {
+    "the first ten": (TEN, TEN),
+    "ten from all through": (SPREAD, SPREAD),
+    "not parallel": UNMATCHED,
+}
 
 WITHOUT = {
     "context": Design(context_steps=0),
@@ -144,7 +151,7 @@ def pairs(bench: Bench) -> Iterator[Result]:
             ours = bench.judge(_fit(training, "gb-plus"), pair, TEST)
             for rival in ("en-gb", "mlpg"):
                 theirs = bench.judge(_fit(training, rival), pair, TEST)
-                yield from _compared(f"gb-plus, {' to '.join(pair)}, {count}", ours, theirs, rival)
+                yield from _compared(f"gb-plus, {_named(pair)}, {count}", ours, theirs, rival)
 
 
 def ingredients(bench: Bench) -> Iterator[Result]:
@@ -169,30 +176,33 @@ def nonparallel(bench: Bench) -> Iterator[Result]:
     """ND from 30 sentences a speaker with none in common, against that from ten parallel ones."""
     options = ConversionOptions(parallel=False)
     for pair in PAIRS:
-        sources = bench.load(pair[0], range(1, 31))
-        targets = bench.load(pair[1], [*range(31, 51), *range(71, 81)])
+        sources, targets = (bench.load(*side) for side in zip(pair, UNMATCHED, strict=True))
         unmatched, matched = prepare_training(sources, targets, options), bench.training(pair, TEN)
         for method in ("gb-plus", "en-gb"):
             ours = bench.scores(_fit(unmatched, method, parallel=False), pair, TEST)
             theirs = bench.scores(_fit(matched, method), pair, TEST)
-            yield from _compared(
-                f"Non-parallel {method}, {' to '.join(pair)}", ours, theirs, "parallel"
-            )
+            yield from _compared(f"Non-parallel {method}, {_named(pair)}", ours, theirs, "parallel")
 
 
 def rate(bench: Bench) -> Iterator[Result]:
-    """The duration of converted speech, trained on the first ten and on ten from all through."""
+    """The duration of converted speech, by which sentences the rate was learnt from."""
     for pair in PAIRS:
-        sources = [each.features for each in bench.load(pair[0], TEST)]
-        target_s = speech_seconds([each.features for each in bench.load(pair[1], TEST)])
-        note = f"the source's is {speech_seconds(sources) / target_s:.3f} of it"
-        for name, numbers in (("first ten", TEN), ("spread ten", [*range(1, 51, 8), 71, 81, 91])):
-            model = _fit(bench.training(pair, numbers), "gb-plus", match_rate=True)
-            audio = map(model.synthesise, model.convert_all(sources))
+        sources, targets = ([each.features for each in bench.load(who, TEST)] for who in pair)
+        target_s = speech_seconds(targets)
+        yield Result(f"{_named(pair)}, unmatched", speech_seconds(sources), target_s, "s", "target")
+        model = _fit(bench.training(pair, TEN), "gb-plus")
+        converted = model.convert_all(sources)
+        for name, numbers in RATE_SENTENCES.items():
+            sides = (bench.load(*side) for side in zip(pair, numbers, strict=True))
+            ours, theirs = ([each.features for each in side] for side in sides)
+            ratio = duration_ratio(ours, theirs, parallel=numbers != UNMATCHED)
+            audio = map(replace(model, stretch=ratio).synthesise, converted)
             ours_s = speech_seconds([analyse(a, model.target, for_synthesis=False) for a in audio])
-            yield Result(
-                f"Speech, {' to '.join(pair)}, {name}", ours_s, target_s, "s", "target", note
-            )
+            yield Result(f"{_named(pair)}, {name}", ours_s, target_s, "s", "target")
+
+
+def _named(pair: tuple[str, str]) -> str:
+    return " to ".join(pair)
 
 
 def _fit(training: TrainingSet, method: str, **options: bool) -> Model:

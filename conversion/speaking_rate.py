@@ -8,11 +8,11 @@ from conversion.arrays import Indices
 from conversion.features import Features
 from conversion.tracks import LOUDNESS, VOICING, Voice, smoothed
 
-STRETCH_RANGE = (0.5, 2.0)
-
+_RATIO_RANGE = (0.5, 2.0)
 _QUIETEST_SPEECH = -2.9  # nepers below the voiced frames, or 25 dB
 _LONGEST_PAUSE_MS = 500  # a longer one is between sentences, and says nothing of their pace
 _BROAD_ORDER = 8
+_SMOOTHING_MS = 10
 _LONGEST_LAG_MS = 200
 
 
@@ -24,8 +24,13 @@ def duration_ratio(
     Different sentences have no durations to compare, so there it is estimated, more roughly, from
     how long each speaker's sounds last.
     """
-    pace = speech_seconds if parallel else _sound_seconds
-    return float(np.clip(pace(targets) / pace(sources), *STRETCH_RANGE))
+    if parallel:
+        ratio = speech_seconds(targets) / speech_seconds(sources)
+    else:
+        source_s, ratio = _sound_seconds(sources, _SMOOTHING_MS), 1.0
+        for _ in range(2):  # smoothing lengthens sounds too, so it must be in proportion
+            ratio = _sound_seconds(targets, _SMOOTHING_MS * ratio) / source_s
+    return float(np.clip(ratio, *_RATIO_RANGE))
 
 
 def speech_seconds(recordings: Sequence[Features]) -> float:
@@ -39,12 +44,12 @@ def _spoken_frames(voice: Voice, features: Features) -> Indices:
     return np.flatnonzero(voice.tracks(features, 0)[:, LOUDNESS] > _QUIETEST_SPEECH)
 
 
-def _sound_seconds(recordings: Sequence[Features]) -> float:
+def _sound_seconds(recordings: Sequence[Features], smoothing_ms: float) -> float:
     """The lag at which the broad spectral shape's autocorrelation has fallen to a half."""
     voice, analysis = Voice.of(recordings), recordings[0].analysis
     shapes = []
     for each in recordings:
-        shape = smoothed(voice.tracks(each, _BROAD_ORDER)[:, :VOICING], 10, analysis)
+        shape = smoothed(voice.tracks(each, _BROAD_ORDER)[:, :VOICING], smoothing_ms, analysis)
         shape = shape[_spoken_frames(voice, each)]
         shapes.append((shape - shape.mean(axis=0)) / (shape.std(axis=0) + 1e-9))
     speech = np.concatenate(shapes)

@@ -52,8 +52,9 @@ def measure_distortion(clips: Clips, *, cache: Path | None, run: Runner) -> pd.D
     analyses = {name: _analysis(name, files, cache, run) for name, files in clips.systems.items()}
     targets = _targets(clips, analyses[REFERENCE], cache, run)
     jobs = [(path, analyses[system], targets[sentence]) for system, sentence, path in clips.listing]
+    rows = run(partial(_measure_file, cache), jobs, f"Measuring {clips.pair}")
     table = pd.DataFrame(clips.listing, columns=["system", "sentence", "path"])
-    table[_MEASURED] = run(partial(_measure_file, cache), jobs, f"Measuring {clips.pair}")
+    table = table.join(pd.DataFrame(rows, columns=_MEASURED))
     table.loc[table["system"] == REFERENCE, ["mcd_db", "pitch_rmse_cents"]] = np.nan
     unconverted_db = table[table["system"] == SOURCE].set_index("sentence")["mcd_db"]
     nd = table["mcd_db"] / table["sentence"].map(unconverted_db[unconverted_db > 0])

@@ -53,7 +53,7 @@ def test_the_grid_is_its_definition(model):
 
 
 def test_pitch_and_level_become_the_targets_and_voicing_stays(model):
-    pairs = demo_pairs(5, 8)
+    pairs = demo_pairs()
     converted = [model.convert(pair.source) for pair in pairs]
     for output, pair in zip(converted, pairs, strict=True):
         np.testing.assert_array_equal(output.voiced, pair.source.voiced)

@@ -50,7 +50,7 @@ def test_vowel_signs_stay_within_their_words():
         "001 Well, it's here.\ntake two\tA café\n",
         '( 001 "Well, it\'s here." )\n( take two "A café" )\n',
         "p225_001|Well, it's 1|Well, it's here\ntake two|A café|\n",
-        '\ufeffPrompts\r\n\r\nfile,text\r\n"P225_001.WAV","Well, it\'s here"\r\nTake Two,A café,,\r\n',
+        '\ufefffile,text\r\n\r\n"P225_001.WAV","Well, it\'s here"\r\nTake Two,A café,,\r\n',
         "001;Well, it's here\ntake two;A cafe\u0301\nother;Ignored\n;\n",
         "  001\tWell, it's here\ntake two: A café\n001\tWELL IT'S HERE",
     ],
