@@ -14,7 +14,7 @@ import pandas as pd
 from analysis.stats.intervals import Estimator, estimate_means
 from analysis.tables import Table
 from analysis.wording import DASH, Unit
-from stimuli.errors import StudyError
+from stimuli.errors import StudyError, listed
 from stimuli.systems import REFERENCE
 from stimuli.tables import read_csv
 
@@ -70,9 +70,8 @@ def summarise_measures(measures: pd.DataFrame) -> pd.DataFrame:
         scopes = [(str(pair), part) for pair, part in rows.groupby("pair", sort=False)]
         if len(scopes) > 1:
             scopes.append((ALL_PAIRS, rows))
-        recipe = " | ".join(filter(None, rows["recipe"].dropna().unique()))
         parts += [
-            _summarise(part, measure).assign(basis=basis, pair=pair, measure=measure, recipe=recipe)
+            _summarise(part, measure).assign(basis=basis, pair=pair, measure=measure)
             for pair, part in scopes
             for measure in MEASURES
             if measure in part and part[measure].notna().any()
@@ -86,8 +85,11 @@ def _summarise(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
     # As if from one listener, which leaves the sentences as the sample.
     ratings = rows.assign(listener="", item=rows["sentence"], score=rows[measure].astype(float))
     means = estimate_means(Estimator(ratings, codes, "crossed"), shares=False)
+    recipe = " | ".join(filter(None, rows["recipe"].dropna().unique()))
     return means.assign(
-        system=systems, ci_low=means["ci_low"].clip(lower=np.minimum(means["mean"], 0))
+        recipe=recipe,
+        system=systems,
+        ci_low=means["ci_low"].clip(lower=np.minimum(means["mean"], 0)),
     )
 
 
@@ -118,13 +120,20 @@ def measures_table(summary: pd.DataFrame, basis: str) -> Table:
     note = "Means over sentences, with 95% t intervals."
     if any(measure.by_machine_judge for measure in present):
         note += " Columns marked (machine) are machine judgements, not listeners'."
-    note += "".join(
-        f" Recipe: {recipe.rstrip('.')}." for recipe in data["recipe"].unique() if recipe
-    )
+    note += f" {recipes(data)}"
     return Table(
         f"measures-{basis}",
         f"Objective measures of the {BASES[basis]}",
         data,
         table if data["pair"].nunique() > 1 else table.drop(columns="Pair"),
         note,
+    )
+
+
+def recipes(summary: pd.DataFrame) -> str:
+    """How one basis was measured, naming the pairs if they were not all measured alike."""
+    pairs = summary[summary["pair"] != ALL_PAIRS].groupby("recipe", sort=False)["pair"].unique()
+    return " ".join(
+        f"Recipe{f' for {listed(names)}' * (len(pairs) > 1)}: {str(recipe).rstrip('.')}."
+        for recipe, names in pairs.items()
     )

@@ -14,7 +14,7 @@ from analysis.figures.measures import measures_against_scores, nd_against_ngv
 from analysis.figures.parts import Looks, footnote
 from analysis.figures.style import paper_style
 from analysis.labels import score_label
-from analysis.measures import ALL_PAIRS, BASES
+from analysis.measures import ALL_PAIRS, BASES, recipes
 from analysis.results import TestResult
 from analysis.stats.intervals import INTERVAL_NAMES
 from stimuli.systems import ANCHOR_CUTOFFS_HZ
@@ -117,8 +117,7 @@ def measure_plots(summary: pd.DataFrame, basis: str, looks: Looks) -> Iterator[P
         yield Plot(
             f"nd-ngv-{basis}",
             f"ND against NGV of the {BASES[basis]}, with a point for each system and speaker pair. "
-            "The band spans the natural targets. "
-            f"Recipe: {rows['recipe'].iloc[0].rstrip('.')}.",
+            f"The band spans the natural targets. {recipes(rows)}",
             partial(nd_against_ngv, rows, looks),
             f"Measured on the {BASES[basis]}. 95% t intervals over sentences.",
         )

@@ -50,3 +50,9 @@ def test_a_damaged_measures_file_says_how_to_mend_it(tmp_path):
     rows(nd=["0.5", "0.x"]).to_csv(tmp_path / "measures.csv", index=False)
     with pytest.raises(StudyError, match="voxjury build"):
         read_measures(tmp_path / "measures.csv")
+
+
+def test_pairs_measured_differently_are_named_with_their_recipes():
+    both = pd.concat([rows(nd=[0.5]), rows(pair="b-a", nd=[0.6]).assign(recipe="no labels")])
+    note = measures_table(summarise_measures(both), "features").note
+    assert note.endswith("Recipe for a-b: features recipe. Recipe for b-a: no labels.")
