@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from conversion import model_file
-from conversion.features import Analysis
+from conversion.features import Analysis, Features
 from conversion.methods.table import method_class
 from conversion.model import Model, fit_model
 from conversion.recordings import choose_analysis, load_utterance, working_rate
@@ -120,7 +120,12 @@ def _plan_outputs(files: Sequence[Path], output_dir: Path) -> dict[Path, Path]:
 
 
 def _convert_file(model: Model, cache: Path | None, paths: tuple[Path, Path]) -> None:
-    source = load_utterance(paths[0], model.source, for_synthesis=True, labels=False, cache=cache)
+    # Nothing is named, so a long recording's features are freed before its audio is encoded.
+    write_audio(paths[1], model.synthesise(model.convert(_analyse(paths[0], model, cache))))
+
+
+def _analyse(path: Path, model: Model, cache: Path | None) -> Features:
+    source = load_utterance(path, model.source, for_synthesis=True, labels=False, cache=cache)
     if not source.features.voiced.any():
-        log.warning("No voiced speech was found in %s, within the model's pitch range.", paths[0])
-    write_audio(paths[1], model.synthesise(model.convert(source.features)))
+        log.warning("No voiced speech was found in %s, within the model's pitch range.", path)
+    return source.features
