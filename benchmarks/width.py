@@ -129,13 +129,13 @@ def _analysing(scratch: Path) -> Iterator[Result]:
         "`simulate`, 20 listeners",
         ["simulate", few, "-o", rehearsed],
         lambda: voxjury.simulate(few),
-        ["means", rehearsed / "ratings.csv", scratch / "figure"],
+        ["means", rehearsed / "simulated-ratings.csv", scratch / "figure"],
     )
     yield _job(
         "`plan`, from that pilot",
-        ["plan", rehearsed / "ratings.csv", "--difference", "10"],
-        lambda: voxjury.plan(pilot=rehearsed / "ratings.csv", difference=10),
-        ["means", rehearsed / "ratings.csv"],
+        ["plan", rehearsed / "simulated-ratings.csv", "--difference", "10"],
+        lambda: voxjury.plan(pilot=rehearsed / "simulated-ratings.csv", difference=10),
+        ["means", rehearsed / "simulated-ratings.csv"],
     )
     for study, ratings in ((few, 1), (many, 10_000 * _RATINGS_EACH)):
         fill_store(study, ratings)
