@@ -171,12 +171,15 @@ class StudySettings(Settings):
         AnalysisSettings(), description="How answers become results."
     )
 
+    @property
+    def _made(self) -> list[str]:
+        return [entry.system for entry in self.conversion.methods] if self.conversion else []
+
     @model_validator(mode="after")
     def _distinct_systems(self) -> Self:
         if not (self.conversion or self.systems):
             raise ValueError("there is nothing to hear. Add a [conversion] or a [systems] table.")
-        made = [entry.system for entry in self.conversion.methods] if self.conversion else []
-        for name in made:
+        for name in self._made:
             if name.casefold() in CONTROLS:
                 raise ValueError(f"the name '{name}' is reserved. Give the method another.")
         for name in self.systems:
@@ -184,5 +187,21 @@ class StudySettings(Settings):
                 raise ValueError(f"write the reserved system '{name}' as '{name.casefold()}'.")
             if self.conversion and name in (REFERENCE, SOURCE):
                 raise ValueError(f"'{name}' comes from the corpus. Remove it from [systems].")
-        _require_distinct([*made, *self.systems], "Give each system a name of its own.")
+        _require_distinct([*self._made, *self.systems], "Give each system a name of its own.")
+        return self
+
+    @model_validator(mode="after")
+    def _analysis_fits(self) -> Self:
+        """The first answer makes the primary comparison final, so a slip must show before it."""
+        if not self.tests:
+            return self
+        tests = [test.name for test in self.tests]
+        wanted = [("margins", "test", name, tests) for name in self.analysis.margins]
+        if primary := self.analysis.primary:
+            systems = [*self._made, *self.systems, *CONTROLS]
+            wanted.append(("primary", "test", primary.test, tests))
+            wanted += [("primary", "system", name, systems) for name in (primary.a, primary.b)]
+        for key, what, name, known in wanted:
+            if name not in known:
+                raise ValueError(f"analysis.{key} names no {what} '{name}'. {suggest(name, known)}")
         return self

@@ -67,6 +67,12 @@ def test_a_file_as_editors_save_it(tmp_path, saved):
         ('"few"', '"Reference"', "is reserved"),
         ('"Étude"', "“Étude”", "not valid TOML.*line 1.*straight quotes"),
         ("../speech", r"C:\Users\me", "forward slashes"),
+        ("[[tests]]", "[analysis.margins]\nxba = 0.1\n[[tests]]", "no test 'xba'"),
+        (
+            "[[tests]]",
+            '[analysis]\nprimary = { test = "xab", a = "few", b = "engb" }\n[[tests]]',
+            "no system 'engb'. Did you mean 'en-gb'",
+        ),
         ('title = "Étude"', "format = 2\nfuture = 1", "has format 2.*Upgrade"),
     ],
 )
