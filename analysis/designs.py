@@ -103,11 +103,23 @@ def _design(name: str, rows: pd.DataFrame, stated: Scale | None, reference: str 
         answers = _oriented(answers, form)
     else:
         answers = answers.assign(versus=pd.Series("", index=answers.index, dtype="category"))
+    if repeated := _repeated_items(answers):
+        notes.append(
+            f"Unlike the other items, listeners judged these repeatedly: {listed(repeated)}. "
+            "If those were practice pages, leave them out with --skip-item."
+        )
     systems = values_of(answers["system"])
     references = [system for system in systems if system == reference] or [
         system for system in systems if system.casefold() in _REFERENCE_NAMES
     ]
     return Design(name, kind, form, scale, answers, gold, frozenset(references), tuple(notes))
+
+
+def _repeated_items(rows: pd.DataFrame) -> list[str]:
+    """Items whose judgements are mostly repeats, where that is the exception."""
+    again = rows.duplicated(["listener", "item", "pair", "system", "versus"])
+    repeated = again.groupby(rows["item"], observed=True).mean() >= 0.5
+    return list(repeated.index[repeated]) if repeated.mean() < 0.25 else []
 
 
 def _check_names(rows: pd.DataFrame, form: Form) -> None:

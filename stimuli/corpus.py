@@ -10,6 +10,7 @@ from stimuli.errors import CorpusError, listed
 
 AUDIO_SUFFIXES = frozenset({".wav", ".flac", ".mp3", ".ogg", ".opus", ".aif", ".aiff", ".aifc"})
 
+_UNREADABLE_SUFFIXES = frozenset({".m4a", ".aac", ".mp4", ".wma", ".webm", ".amr"})
 _AUDIO_FOLDERS = ("wav", "wavs", "flac", "audio")
 _ARCTIC_FOLDER = re.compile(r"cmu_[a-z]+_(.+)_arctic", re.IGNORECASE)
 
@@ -22,6 +23,8 @@ def audio_files(folder: Path) -> list[Path]:
         raise CorpusError(f"{folder} is not a folder. Check the path.")
     entries = _visible(folder)
     files = [path for path in entries if path.suffix.lower() in AUDIO_SUFFIXES and path.is_file()]
+    if unread := [path.name for path in entries if path.suffix.lower() in _UNREADABLE_SUFFIXES]:
+        log.info("Passing over %s in %s. Convert them to WAV or FLAC.", listed(unread), folder)
     inner = [path for path in entries if path.name.lower() in _AUDIO_FOLDERS and path.is_dir()]
     return audio_files(inner[0]) if inner and not files else files
 

@@ -30,7 +30,10 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            problems = dict.fromkeys(_describe(problem, values) for problem in error.errors())
+            found = error.errors()
+            # A list whose only entry is wrong is also reported as too short.
+            causes = [problem for problem in found if problem["type"] != "too_short"] or found
+            problems = dict.fromkeys(_describe(problem, values) for problem in causes)
             raise SettingsError("\n".join(f"{origin}: {text}" for text in problems)) from None
 
 
@@ -45,6 +48,8 @@ def _describe(problem: ErrorDetails, values: Any) -> str:
             where, values = f"{where}[{step + 1}]", values[step]
     if problem["type"] == "missing":
         text = f"the key '{problem['loc'][-1]}' is missing."
+    elif problem["type"] == "too_short":
+        text = "has too few entries."
     elif problem["type"] == "value_error":
         text = problem["msg"].removeprefix("Value error, ")
     else:

@@ -99,3 +99,11 @@ def test_training_never_counts():
     table = panel(MUSHRA, phase="test")
     practice = table.assign(phase="training", score=0)
     assert result_of(pd.concat([practice, table])).rows["score"].tolist() == table["score"].tolist()
+
+
+def test_an_item_that_alone_is_repeated_is_pointed_out_as_possible_practice():
+    table = panel({"a": 60, "b": 50})
+    practice = table[table["item"] == "s0"]
+    [note] = result_of(pd.concat([table, practice, practice])).design.notes
+    assert "repeatedly: s0" in note
+    assert result_of(pd.concat([table, table])).design.notes == ()

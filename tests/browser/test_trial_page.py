@@ -107,6 +107,13 @@ def test_only_the_playing_clips_slider_moves(serve, visit):
     assert listener.page.locator(".thumb").all_text_contents()[:2] == ["30", ""]
 
 
+def test_the_arrows_rate_a_clip_that_was_played_by_a_click(serve, visit):
+    listener = visit(serve(quick_test("mushra-quality")).url).go_to("trial")
+    listener.hear(listener.rows.nth(1).locator("button"))
+    listener.page.keyboard.press("ArrowRight")
+    assert listener.page.locator(".thumb").all_text_contents()[:2] == ["", "51"]
+
+
 def test_a_finger_can_rate_on_a_phone(serve, visit):
     phone = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
     listener = visit(serve(quick_test("mushra-quality")).url, **phone).go_to("trial")

@@ -103,6 +103,14 @@ def test_a_sentence_that_one_system_lacks_is_left_out_and_named(study, audio):
     assert read_manifest(study / "stimuli").sentences() == ["s1", "s3", "s4"]
 
 
+def test_one_folder_under_two_names_and_unreadable_audio_are_pointed_out(study, audio):
+    edit_study(study, "audio/two", "audio/one")
+    (audio / "one/s5.m4a").touch()
+    notices = run("build", study).stderr
+    assert "one and two have identical clips" in notices
+    assert "Passing over s5.m4a" in notices
+
+
 def test_a_damaged_or_deleted_cache_changes_nothing(study):
     manifest = voxjury.build(study).manifest
     notes = study / "cache/clips.json"

@@ -45,6 +45,7 @@ def make_stimuli(study: Study, clips: Sequence[Clip]) -> tuple[Manifest, int]:
         jobs = [(clip, notes[name]) for name, clip in zip(names, clips, strict=True)]
         manifest = Manifest(study.stimuli_dir, tuple(run_parallel(level, jobs, "Levelling")))
         _require_answers_unaffected(study, manifest)
+        _warn_of_twins(manifest)
         written = _move_into_place(manifest, staging)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
@@ -102,6 +103,17 @@ def _require_answers_unaffected(study: Study, manifest: Manifest) -> None:
             f"to: {listed(changed, most=3)}. The stimuli are untouched. Undo the change, or start "
             f"a new study: copy {study.file.name} to a new folder beside this one and build that."
         )
+
+
+def _warn_of_twins(manifest: Manifest) -> None:
+    """Two systems with the very same clips are nearly always one folder named twice."""
+    for pair in manifest.pairs:
+        sentences = manifest.sentences(pair)
+        first: dict[tuple[str, ...], str] = {}
+        for system in manifest.systems(pair):
+            hashes = tuple(manifest.by_key[pair, system, name].sha256 for name in sentences)
+            if (twin := first.setdefault(hashes, system)) != system:
+                log.warning("%s and %s have identical clips in %s.", twin, system, pair)
 
 
 def _move_into_place(manifest: Manifest, staging: Path) -> int:
