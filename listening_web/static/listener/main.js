@@ -126,9 +126,6 @@ document.addEventListener("keydown", (event) => {
       event.preventDefault();
       form.requestSubmit();
     }
-  } else if (/^Arrow(Left|Right)$/.test(event.key) && !target.matches("input")) {
-    // After a click on Play the button has the focus. The key then acts on whatever gets it here.
-    /** @type {HTMLElement | null} */ (content.querySelector(".row.selected input"))?.focus();
   } else if (current.view.deck && !event.repeat) shortcut(event);
 });
 

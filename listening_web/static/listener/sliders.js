@@ -58,6 +58,13 @@ function addSlider(parent, deck, clip, bands) {
     if (deck.selected !== clip) deck.press(clip);
     input.focus({ preventScroll: true });
   });
+  // A click on Play leaves the focus on the button, and the arrows should rate from there too.
+  deck.buttons[clip].addEventListener("keydown", ({ key }) => {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
+    if (!step) return;
+    input.focus({ preventScroll: true });
+    move((input.valueAsNumber + step) / TOP);
+  });
   deck.addEventListener("change", () => row.classList.toggle("selected", movable()));
   parent.append(row);
   return () => score;
