@@ -4,6 +4,7 @@
 `python -m benchmarks.likeness DATA PART...` runs some.
 """
 
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,7 +18,7 @@ from analysis.objective import networks
 from analysis.objective.clips import RATE_HZ, Clips
 from analysis.objective.judges import judge_likeness, judge_words
 from analysis.objective.transcripts import read_transcripts
-from benchmarks.harness import Result
+from benchmarks.harness import Result, time_voxjury
 from conversion.alignment import align
 from conversion.measures import score
 from conversion.methods.gb_plus import GridPlus
@@ -201,6 +202,26 @@ def rate(bench: Bench) -> Iterator[Result]:
             yield Result(f"{_named(pair)}, {name}", ours_s, target_s, "s", "target")
 
 
+def speed(bench: Bench) -> Iterator[Result]:
+    """The commands' CPU time against en-gb's: training on ten sentences, and converting 50."""
+    folders = [bench.scratch / name for name in ("source", "target", "input")]
+    chosen = [("bdl", TEN), ("slt", TEN), ("bdl", range(51, 101))]
+    for folder, (speaker, numbers) in zip(folders, chosen, strict=True):
+        folder.mkdir(exist_ok=True)
+        for path in bench.files(speaker, numbers).values():
+            shutil.copyfile(path, folder / path.name)
+    model, output = bench.scratch / "model.npz", bench.scratch / "output"
+    ours, theirs = (
+        (
+            time_voxjury("train", *folders[:2], "--method", method, "-o", model),
+            time_voxjury("convert", model, folders[2], "-o", output),
+        )
+        for method in ("gb-plus", "en-gb")
+    )
+    for job, cost, rival in zip(("train", "convert"), ours, theirs, strict=True):
+        yield Result(f"`{job}` with gb-plus", cost.cpu_s, rival.cpu_s, "s of CPU", "en-gb")
+
+
 def _named(pair: tuple[str, str]) -> str:
     return " to ".join(pair)
 
@@ -218,7 +239,7 @@ def _compared(
         yield Result(f"{name}: {measure}", ours[measure], value, unit, rival)
 
 
-PARTS = {part.__name__: part for part in (headline, pairs, ingredients, nonparallel, rate)}
+PARTS = {part.__name__: part for part in (headline, pairs, ingredients, nonparallel, rate, speed)}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:

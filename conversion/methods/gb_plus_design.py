@@ -8,7 +8,7 @@ class Design:
     """The amounts are the same for all speakers. `benchmarks/likeness.py` varies each in turn."""
 
     context_steps: int = 2
-    """Neighbours on each side, 20 ms apart, that help to identify a source frame."""
+    """Neighbours on each side, 15 ms apart, that help to identify a source frame."""
 
     warp_prior: bool = True
     """Whether the regression shrinks towards a frequency warp, and not towards zero."""

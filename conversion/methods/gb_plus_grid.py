@@ -17,7 +17,7 @@ from conversion.warping import WARPS, warp_matrix
 
 MOST_POINTS = 20_000  # about 45 sentences; past that the grid is thinned evenly
 
-_CONTEXT_STEP_MS = 20
+_CONTEXT_STEP_MS = 15
 _PRIOR_MS = 6750  # the prior counts as this much speech, so it matters less as sentences are added
 _CARRIED = slice(1, 11)
 _WARP_ORDERS = 16  # past these, no warp explains anything
