@@ -109,10 +109,22 @@ def _design(name: str, rows: pd.DataFrame, stated: Scale | None, reference: str 
             "If those were practice pages, leave them out with --skip-item."
         )
     systems = values_of(answers["system"])
+    if form == "rating" and _items_are_clips(answers, len(systems)):
+        notes.append(
+            "Most items occur with only a few of the systems, so they may be clips rather than "
+            "sentences. If the systems share sentences, name that column with --column item=NAME: "
+            "the comparisons depend on it."
+        )
     references = [system for system in systems if system == reference] or [
         system for system in systems if system.casefold() in _REFERENCE_NAMES
     ]
     return Design(name, kind, form, scale, answers, gold, frozenset(references), tuple(notes))
+
+
+def _items_are_clips(rows: pd.DataFrame, systems: int) -> bool:
+    """Whether items are rated often, and yet each with half of the systems at most."""
+    by_item = rows.groupby("item", observed=True)["system"].agg(["nunique", "size"]).median()
+    return bool(2 * by_item["nunique"] <= systems and by_item["size"] >= 3 * by_item["nunique"])
 
 
 def _repeated_items(rows: pd.DataFrame) -> list[str]:

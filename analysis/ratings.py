@@ -127,6 +127,7 @@ def _words(ratings: pd.DataFrame, role: str) -> pd.Series:
         word = str(ratings[role][unknown].iloc[0])
         raise RatingsError(
             f"{place_of(ratings[unknown])}: {word!r:.60} is not a value of the column '{role}'. "
-            f"{suggest(word, WORDS[role][1:])} To ignore the column, pass --column {role}="
+            f"{suggest(word, WORDS[role][1:])} Replace it in the file or, if the column means "
+            f"something else there, pass --column {role}="
         )
     return column

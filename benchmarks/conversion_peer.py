@@ -1,7 +1,6 @@
-"""What conversion is timed against. Run as `conversion_peer.py JOB SOURCE TARGET TEST OUTPUT`.
+"""The usual GMM recipe, written plainly on its usual libraries.
 
-`recipe` is the usual GMM recipe, written plainly on its usual libraries. `floor` is the vocoder
-calls that the same job makes, at pyworld's defaults, and nothing else.
+python -m benchmarks.conversion_peer SOURCE TARGET TEST OUTPUT
 """
 
 import sys
@@ -60,23 +59,9 @@ def recipe(source: Path, target: Path, test: Path, output: Path) -> None:
         soundfile.write(output / path.name, converted, rate)
 
 
-def floor(source: Path, target: Path, test: Path, _output: Path) -> None:
-    """DIO, StoneMask and CheapTrick for every file; D4C and synthesis for those converted."""
-    import pyworld
-
-    for folder in (source, target, test):
-        for path in _wavs(folder):
-            signal, rate = soundfile.read(path)
-            f0, times = pyworld.dio(signal, rate)
-            f0 = pyworld.stonemask(signal, f0, times, rate)
-            envelope = pyworld.cheaptrick(signal, f0, times, rate)
-            if folder == test:
-                pyworld.synthesize(f0, envelope, pyworld.d4c(signal, f0, times, rate), rate)
-
-
 def _wavs(folder: Path) -> list[Path]:
     return sorted(folder.rglob("*.wav"))
 
 
 if __name__ == "__main__":
-    {"recipe": recipe, "floor": floor}[sys.argv[1]](*map(Path, sys.argv[2:]))
+    recipe(*map(Path, sys.argv[1:]))

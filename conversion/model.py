@@ -47,11 +47,11 @@ class Model:
             f"{side.pitch_floor_hz:g}-{side.pitch_ceiling_hz:g} Hz"
             for side in (self.source, self.target)
         )
+        rate = f"; durations times {self.stretch:.3f}" if self.settings.match_rate else ""
         return (
             f"{self.settings.method}{f' ({chosen})' if chosen else ''} from {self.sentences} "
             f"sentence{'s' * (self.sentences != 1)} at {self.source.rate_hz} Hz; "
-            f"pitch range {source} for the source, {target} for the target"
-            + f"; durations times {self.stretch:.3f}" * self.settings.match_rate
+            f"pitch range {source} for the source, {target} for the target{rate}"
         )
 
     def convert(self, source: Features) -> Features:

@@ -120,6 +120,8 @@ def _rows(
     if absent:
         remedies = " ".join(f"--column {role}=NAME" for role in absent)
         none = " If there is only one item, pass --column item=" if "item" in absent else ""
+        if "system" in absent:
+            none += " If each system has its own column, name those with --system."
         raise RatingsError(
             f"{sheet.origin}: no column was recognised as the {joined(absent)}. Its columns are "
             f"{listed(sheet.cells.columns, most=20)}. Pass {remedies}.{none}"

@@ -107,3 +107,9 @@ def test_an_item_that_alone_is_repeated_is_pointed_out_as_possible_practice():
     [note] = result_of(pd.concat([table, practice, practice])).design.notes
     assert "repeatedly: s0" in note
     assert result_of(pd.concat([table, table])).design.notes == ()
+
+
+def test_items_that_are_really_clips_are_pointed_out():
+    table = panel({"a": 60, "b": 50})
+    [note] = result_of(table.assign(item=table["item"] + table["system"])).design.notes
+    assert "clips rather than sentences" in note

@@ -140,6 +140,20 @@ def test_an_interrupted_build_leaves_the_stimuli_as_they_were(study, monkeypatch
     np.testing.assert_allclose(heard(voxjury.build(study).manifest)[0], -30, atol=0.05)
 
 
+def test_an_edit_without_a_build_is_neither_served_nor_published(study):
+    voxjury.build(study)
+    edit_study(study, '"Listening test"', '"A new title"')
+    voxjury.export(study, study / "study.zip", archive=True)
+    edit_study(study, "audio/two", "audio/natural")
+    for command in (["serve", "--port", 0], ["export", "--archive", "-o", study / "study.zip"]):
+        assert "changed since the stimuli were built, in: [systems]" in run(*command, study).stderr
+
+
+def test_an_export_is_not_written_under_another_formats_name(study):
+    assert "End the name in .csv" in run("export", study, "-o", study / "ratings.xlsx").stderr
+    assert not (study / "ratings.xlsx").exists()
+
+
 def test_a_second_build_at_once_is_refused(study):
     (study / "cache").mkdir()
     with FileLock(study / "cache/build.lock"), pytest.raises(StudyError, match="being built"):

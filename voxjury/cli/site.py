@@ -102,9 +102,7 @@ def simulate(study: Path, listeners: int, output: Path | None) -> None:
 def export(study: Path, output: Path, table: str, archive: bool, backup: bool) -> None:
     """Write a study's answers as CSV, or pack the study for publication."""
     rows = voxjury.export(study, output, table=table, archive=archive, backup=backup)
-    click.echo(
-        f"Wrote {output}: {len(rows)} rows of {table}, {rows['listener'].nunique()} listeners."
-    )
+    click.echo(f"Wrote {output} (rows: {len(rows)}; listeners: {rows['listener'].nunique()}).")
 
 
 COMMANDS = [serve, simulate, export]

@@ -53,7 +53,11 @@ def init(study: Path, **options: Any) -> None:
 @cluster_option
 def build(study: Path, cluster: str | None) -> None:
     """Train, convert, level and make anchors: whatever changed."""
-    _print_build(voxjury.build(study, cluster=cluster))
+    try:
+        _print_build(voxjury.build(study, cluster=cluster))
+    except KeyboardInterrupt:
+        click.echo("\nFinished work is kept. Run the same command to go on.", err=True)
+        raise
     click.echo(f"Next: voxjury serve {shlex.quote(str(study))}")
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from conversion.alignment import AlignedPair
 from conversion.features import Analysis
 from conversion.labels import find_labels
+from conversion.loading import choose_analyses
 from conversion.measures import LOW_ORDERS, ngv, score
 from conversion.model import Model
 from conversion.model_file import load_model, save_model
@@ -18,7 +19,7 @@ from conversion.vocoder import synthesise
 from stimuli.audio import PEAK_CEILING, Audio, audio_info, write_audio
 from stimuli.files import file_sha256
 from stimuli.systems import REFERENCE, SOURCE, VOCODED
-from voxjury.making.experiment import Attempt, align_tests, analyses, fit_systems
+from voxjury.making.experiment import Attempt, align_tests, fit_systems
 from voxjury.making.inventory import converted_path
 from voxjury.making.ledger import fingerprint, recall, record
 from voxjury.making.pairs import Pair, Recipe
@@ -147,7 +148,10 @@ def _measures(system: str, attempt: Attempt) -> dict[str, Row]:
 
 def _vocode(study: Study, pair: Pair, each: Recipe, outputs: Sequence[_Output]) -> None:
     if outputs:
-        analysis = analyses(pair, each, study.features_dir)[1]
+        speakers = pair.training_files(each)
+        _, analysis = choose_analyses(
+            speakers, each.entry, cache=study.features_dir, run=run_parallel
+        )
         vocode = partial(_vocode_sentence, analysis, each.entry.postprocess, study.features_dir)
         jobs = [(pair.test[output.sentence][1], output) for output in outputs]
         run_parallel(vocode, jobs, f"Vocoding {pair.target}")

@@ -8,14 +8,15 @@ from pathlib import Path
 
 from conversion.alignment import AlignedPair
 from conversion.features import Analysis, Features
+from conversion.loading import load_training
 from conversion.measures import Scores, score
 from conversion.measures import recipe as measuring_recipe
 from conversion.methods.table import method_class
 from conversion.mismatch import align_sentences
 from conversion.model import Model, fit_model
-from conversion.recordings import choose_analysis, load_utterance, working_rate
+from conversion.recordings import load_utterance
 from conversion.settings import MethodSettings
-from conversion.training import TrainingSet, prepare_training
+from conversion.training import TrainingSet
 from voxjury.making.pairs import Pair, Recipe
 from voxjury.progress import run_parallel
 
@@ -56,27 +57,10 @@ def fit_systems(pair: Pair, recipes: Sequence[Recipe], *, seed: int, cache: Path
         )
         key = repr((recipe.sources, recipe.targets, alignment, for_synthesis))
         if key not in prepared:
-            load = partial(
-                load_utterance, for_synthesis=for_synthesis, labels=settings.labels, cache=cache
-            )
-            sources, targets = (
-                run_parallel(partial(load, analysis=analysis), paths, "Analysing")
-                for analysis, paths in zip(
-                    analyses(pair, recipe, cache), (recipe.sources, recipe.targets), strict=True
-                )
-            )
-            prepared[key] = prepare_training(sources, targets, settings, run=run_parallel)
+            speakers = pair.training_files(recipe)
+            prepared[key] = load_training(speakers, settings, cache=cache, run=run_parallel)
         models.append(fit_model(prepared[key], settings, seed=seed, run=run_parallel))
     return models
-
-
-def analyses(pair: Pair, recipe: Recipe, cache: Path) -> list[Analysis]:
-    """How the source and the target are analysed, chosen from the training recordings alone."""
-    rate_hz = working_rate([*recipe.sources, *recipe.targets])
-    return [
-        choose_analysis(paths, speaker, rate_hz, recipe.entry, cache=cache, run=run_parallel)
-        for speaker, paths in ((pair.source, recipe.sources), (pair.target, recipe.targets))
-    ]
 
 
 def align_tests(

@@ -33,6 +33,10 @@ class Pair:
         """The pair as folders and tables name it."""
         return f"{self.source}-{self.target}"
 
+    def training_files(self, recipe: Recipe) -> dict[str, tuple[Path, ...]]:
+        """What one of its systems learns from, by speaker."""
+        return {self.source: recipe.sources, self.target: recipe.targets}
+
 
 def split_pair(
     speakers: Mapping[str, Path],

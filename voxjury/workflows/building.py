@@ -18,6 +18,7 @@ from stimuli.manifest import Manifest
 from stimuli.tables import write_csv
 from voxjury.making.inventory import take_inventory
 from voxjury.making.levelling import make_stimuli
+from voxjury.making.provenance import record_settings
 from voxjury.progress import on_cluster
 from voxjury.study import Study, load_study
 
@@ -61,6 +62,7 @@ def build(study: str | Path, *, cluster: str | None = None) -> Build:
             measures, models = convert_pairs(loaded, inventory.pairs)
         manifest, written = make_stimuli(loaded, inventory.clips)
         write_csv(loaded.measures_path, MEASURE_COLUMNS, measures)
+        record_settings(loaded)
 
     minutes = (
         listener_minutes(settings.tests, settings.listening, manifest) if settings.tests else 0

@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from conversion import model_file
-from conversion.features import Analysis, Features
-from conversion.methods.table import method_class
+from conversion.features import Features
+from conversion.loading import load_training
 from conversion.model import Model, fit_model
-from conversion.recordings import choose_analysis, load_utterance, working_rate
+from conversion.recordings import load_utterance
 from conversion.settings import MethodSettings
-from conversion.training import prepare_training
 from stimuli.audio import audio_info, write_audio
 from stimuli.corpus import audio_files, find_recordings, match_recordings
 from stimuli.errors import CorpusError, SettingsError, listed
@@ -42,22 +41,13 @@ def train(
         raise SettingsError(
             f"train: pitch_range_hz names {listed(strangers)}. Use the names source and target."
         )
-    cache = None if cache is None else Path(cache)
     sides = _training_paths(Path(source_dir), Path(target_dir), parallel=options.parallel)
-    rate_hz = working_rate(path for paths in sides for path in paths)
-    jobs: list[tuple[Path, Analysis]] = []
-    for role, paths in zip(_ROLES, sides, strict=True):
-        analysis = choose_analysis(paths, role, rate_hz, options, cache=cache, run=run_parallel)
-        jobs += [(path, analysis) for path in paths]
-    load = partial(
-        load_utterance,
-        for_synthesis=method_class(options.method).needs_aperiodicity,
-        labels=options.labels and options.parallel,
-        cache=cache,
+    training = load_training(
+        dict(zip(_ROLES, sides, strict=True)),
+        options,
+        cache=None if cache is None else Path(cache),
+        run=run_parallel,
     )
-    utterances = run_parallel(lambda job: load(*job), jobs, "Analysing")
-    sources, targets = utterances[: len(sides[0])], utterances[len(sides[0]) :]
-    training = prepare_training(sources, targets, options, run=run_parallel)
     model = fit_model(training, options, seed=seed, run=run_parallel)
     if output is not None:
         model_file.save_model(model, Path(output))

@@ -19,12 +19,14 @@ from listening_web.store import back_up, existing_store, first_answer_settings, 
 from listening_web.tables import TABLES, csv_bytes
 from stimuli.errors import SettingsError, StudyError, suggest
 from stimuli.files import atomic_write
-from stimuli.manifest import MANIFEST_NAME, clip_path, read_manifest
+from stimuli.manifest import MANIFEST_NAME, clip_path
+from voxjury.making.provenance import current_manifest
 from voxjury.study import STUDY_FILE, Study, load_study
 from voxjury.workflows.serving import PRIVATE_SETTINGS, public_settings
 
 # The libraries that shape the audio or the statistics.
 _LIBRARIES = ("numpy", "scipy", "pandas", "pyworld", "soundfile", "soxr", "pyloudnorm")
+_KNOWN_SUFFIXES = {".csv", ".zip", ".sqlite", ".xlsx", ".xls", ".tsv", ".json", ".toml"}
 
 _ARCHIVE_README = """\
 ratings.csv     one row for each judgement; listeners appear only under pseudonyms
@@ -60,6 +62,9 @@ def export(
         raise SettingsError("An archive or a backup needs a file to go to. Name it with -o.")
     loaded = load_study(study)
     path = None if output is None else _safe_output(loaded, Path(output))
+    suffix = ".zip" if archive else ".sqlite" if backup else ".csv"
+    if path and path.suffix.lower() in _KNOWN_SUFFIXES - {suffix}:
+        raise SettingsError(f"{path} would not hold what its name says. End the name in {suffix}.")
 
     with existing_store(loaded.store_url) as database:
         if path and backup:
@@ -95,7 +100,7 @@ def _safe_output(study: Study, path: Path) -> Path:
 
 
 def _write_archive(study: Study, ratings: pd.DataFrame, path: Path) -> None:
-    manifest = read_manifest(study.stimuli_dir)
+    manifest = current_manifest(study)
     require_intact(manifest)
     for key, sha256 in pinned_stimuli(study.store_url).items():
         if key not in manifest.by_key or manifest.by_key[key].sha256 != sha256:

@@ -9,7 +9,7 @@ from analysis.settings import AnalysisSettings
 from listening_web.design import design_study
 from listening_web.server import Server
 from listening_web.site import Site
-from stimuli.manifest import read_manifest
+from voxjury.making.provenance import current_manifest
 from voxjury.study import Study, load_study
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def serve(
 def study_site(study: Study) -> Site:
     """What the server needs to know of a built study."""
     settings = study.settings
-    design = design_study(settings.tests, read_manifest(study.stimuli_dir), settings.seed)
+    design = design_study(settings.tests, current_manifest(study), settings.seed)
     for notice in design.notices:
         _log.info(notice)
     return Site(
