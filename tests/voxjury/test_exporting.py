@@ -26,7 +26,7 @@ def study(tmp_path_factory):
 
 def test_the_ratings_are_written_as_they_are_returned(study, tmp_path):
     result = run("export", study, "-o", tmp_path / "ratings.csv")
-    assert "32 rows of ratings, 2 listeners" in result.stdout
+    assert "(rows: 32; listeners: 2)" in result.stdout
     written, returned = pd.read_csv(tmp_path / "ratings.csv"), voxjury.export(study)
     for column in ("listener", "item", "system", "score", "position", "finished", "simulated"):
         assert written[column].tolist() == returned[column].tolist()
