@@ -127,7 +127,8 @@ class Estimator:
         some_cluster = np.empty(self._strata.max() + 1, dtype=np.int64)
         some_cluster[self._strata] = clusters
         varied = np.bincount(self._conditions, clusters != some_cluster[self._strata]) > 0
-        return _Clustered((sums.T @ sums).toarray(), (present.T @ present).toarray(), varied)
+        products, shared = (sparse.csr_array(each.T @ each).toarray() for each in (sums, present))
+        return _Clustered(products, shared, varied)
 
 
 def critical_t(df: Floats | float, alpha: float = ALPHA) -> Floats:

@@ -1,6 +1,7 @@
 """The commands that repeat the papers' experiments."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -75,7 +76,7 @@ def reproduce(corpus: Path, output: Path, male: tuple[str, ...], female: tuple[s
 @click.argument("folder", type=_FOLDER)
 @click.option("--speaker", "speakers", multiple=True, help="[default: bdl, rms, clb and slt]")
 @click.option("--url", help="A mirror that holds the same archives.")
-def download(folder: Path, **options: object) -> None:
+def download(folder: Path, **options: Any) -> None:
     """Fetch the papers' four speakers from CMU ARCTIC."""
     for speaker in voxjury.download_arctic(folder, **{k: v for k, v in options.items() if v}):
         click.echo(speaker)
