@@ -25,9 +25,6 @@ class Design:
     linear_share: float = 0.85
     """How far the regression moves each grid point."""
 
-    carried_share: float = 0.3
-    """How far the source's own low coefficients, warped, move it besides."""
-
     fine_detail: bool = True
     """Whether the envelope is converted to twice the papers' order."""
 

@@ -19,7 +19,6 @@ MOST_POINTS = 20_000  # about 45 sentences; past that the grid is thinned evenly
 
 _CONTEXT_STEP_MS = 15
 _PRIOR_MS = 6750  # the prior counts as this much speech, so it matters less as sentences are added
-_CARRIED = slice(1, 11)
 _WARP_ORDERS = 16  # past these, no warp explains anything
 _LEAST_DISTANCE = 0.02  # of the keys' variance, so that an exact match still has neighbours
 _BLOCK_CELLS = 500_000
@@ -82,9 +81,8 @@ class Grid:
         context = Context.of(np.concatenate(sources), analysis, design.context_steps)
         vectors = [context.vectors(tracks) for tracks in sources]
         broad = slice(analysis.order + 1)
-        warp, gains = _closest_warp(*_aligned(sources, targets, paths))
-        warp = context.of_centre(warp)
-        prior = warp * gains * design.warp_prior
+        warp = _closest_warp(*_aligned(sources, targets, paths))
+        prior = context.of_centre(warp) * design.warp_prior
 
         def regress(paths: Sequence[Indices]) -> tuple[Floats, Floats, Floats]:
             x, y = _aligned(vectors, targets, paths)
@@ -101,13 +99,7 @@ class Grid:
                 ]
             )
 
-        # Regression keeps only what a few sentences can prove. The low coefficients carry the
-        # words, so some of their difference passes as it is, warped to the target's vocal tract.
-        carried = warp[:, _CARRIED]
-        carried *= np.minimum(y[:, _CARRIED].std(axis=0) / ((x @ carried).std(axis=0) + _TINY), 1)
         slope = design.linear_share * linear
-        slope[:, _CARRIED] += design.carried_share * carried
-
         views = (linear[:, broad], 1 - design.raw_share), (np.eye(x.shape[1]), design.raw_share)
         metric = np.hstack(
             [
@@ -148,8 +140,8 @@ def _aligned(
     return np.concatenate(ours), np.concatenate(theirs)
 
 
-def _closest_warp(source: Floats, target: Floats) -> tuple[Floats, Floats]:
-    """The warp that explains most of the target's voiced envelopes, and its gain for each track."""
+def _closest_warp(source: Floats, target: Floats) -> Floats:
+    """The warp that explains most of the target's voiced envelopes, as a map between tracks."""
     voicing = np.minimum(source[:, VOICING], target[:, VOICING])
     x, y = (tracks[voicing >= voicing.max() / 2, ENVELOPE] for tracks in (source, target))
     tried = []
@@ -159,7 +151,6 @@ def _closest_warp(source: Floats, target: Floats) -> tuple[Floats, Floats]:
         covariances = (warped * y).mean(axis=0)
         gains = covariances / (warped.var(axis=0) + 1e-3)
         explained = gains * covariances / (y.var(axis=0) + _TINY)
-        tried.append((explained[:_WARP_ORDERS].sum(), matrix, gains))
-    _, matrix, gains = max(tried, key=lambda each: each[0])
-    others = (ENVELOPE.start, -ENVELOPE.stop)
-    return np.pad(matrix, others), np.pad(gains, others)
+        tried.append((explained[:_WARP_ORDERS].sum(), matrix * gains))
+    _, matrix = max(tried, key=lambda each: each[0])
+    return np.pad(matrix, (ENVELOPE.start, -ENVELOPE.stop))
