@@ -1,6 +1,7 @@
 """Finding a recording's phone labels, and checking that they can be its own."""
 
 import logging
+import os
 import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -53,12 +54,17 @@ def _candidates(recording: Path) -> Iterator[Path]:
     home = recording.absolute().parent
     names = [spelling for name in _FOLDERS for spelling in _spellings(name)]
     twin = home.name.replace("wav", "lab")  # as in wav_bdl/ and lab_bdl/
-    nearby = [*(home / name for name in names), *(home.parent / name for name in [twin, *names])]
-    folders = [folder for folder in dict.fromkeys([home, *nearby]) if folder.is_dir()]
-    for suffix in LABEL_SUFFIXES:
-        for folder in folders:
-            paths = (folder / f"{recording.stem}{spelling}" for spelling in _spellings(suffix))
-            yield from (path for path in paths if path.is_file())
+    # Strings, since a hundred Path objects for each recording cost more than looking for them.
+    inside = [f"{home}/{name}" for name in names]
+    beside = [f"{home.parent}/{name}" for name in [twin, *names]]
+    folders = list(filter(os.path.isdir, dict.fromkeys([str(home), *inside, *beside])))
+    files = (
+        f"{folder}/{recording.stem}{spelling}"
+        for suffix in LABEL_SUFFIXES
+        for folder in folders
+        for spelling in _spellings(suffix)
+    )
+    return map(Path, filter(os.path.isfile, files))
 
 
 def _spellings(name: str) -> list[str]:

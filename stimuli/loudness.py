@@ -11,6 +11,7 @@ from stimuli.audio import Audio
 # Leaves room for the peaks that a browser's resampler finds between our samples.
 PEAK_CEILING_DB = -1.0
 
+_STEP_DB = 3  # so wide that one more system seldom moves every other clip again
 _SHORTEST_MEASURABLE_SECONDS = 0.5
 
 
@@ -41,6 +42,6 @@ def measure_level(audio: Audio) -> Level | None:
 
 
 def common_loudness(levels: Iterable[Level], wanted_lufs: float) -> float:
-    """`wanted_lufs`, or the whole number of LUFS below it at which the peakiest clip still fits."""
-    fitting = (math.floor(PEAK_CEILING_DB - each.peak_db + each.loudness_lufs) for each in levels)
-    return float(min([wanted_lufs, *fitting]))
+    """`wanted_lufs`, lowered in steps until the peakiest clip fits."""
+    fitting_lufs = min(PEAK_CEILING_DB - each.peak_db + each.loudness_lufs for each in levels)
+    return wanted_lufs - _STEP_DB * max(0, math.ceil((wanted_lufs - fitting_lufs) / _STEP_DB))

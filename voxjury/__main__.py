@@ -1,8 +1,11 @@
 """Where `voxjury` and `python -m voxjury` start."""
 
+import gc
 import sys
 
 from voxjury.packages import shadowing
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
 
 
 def run() -> None:
@@ -12,7 +15,13 @@ def run() -> None:
         sys.exit(2)
     from voxjury.cli.main import main
 
-    main(prog_name="voxjury")
+    # Most objects are the libraries' own and live to the end. Searching them for cycles, while
+    # they load and again on the way out, is a fifth of a short command's time.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    try:
+        main(prog_name="voxjury")
+    finally:
+        gc.freeze()
 
 
 if __name__ == "__main__":

@@ -22,4 +22,4 @@ def test_silence_has_no_level():
 def test_the_peakiest_clip_lowers_them_all():
     ordinary, peaky = Level(-20, -5), Level(-40, -10.5)
     assert common_loudness([ordinary], -26) == -26
-    assert common_loudness([ordinary, peaky], -26) == -31
+    assert common_loudness([ordinary, peaky], -26) == -32

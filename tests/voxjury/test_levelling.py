@@ -51,7 +51,7 @@ def test_a_peaky_clip_lowers_all_and_none_clips(study, audio):
     loudness, peaks = heard(voxjury.build(study).manifest)
     assert np.ptp(loudness) < 0.1
     assert loudness.max() < -30
-    assert 0.75 < peaks.max() < 0.9
+    assert 0.6 < peaks.max() < 0.9
 
 
 def test_stereo_at_48_khz_is_kept_and_the_rest_joins_it(study, audio):

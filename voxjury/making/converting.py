@@ -18,7 +18,7 @@ from conversion.recordings import load_utterance
 from conversion.vocoder import synthesise
 from stimuli.audio import PEAK_CEILING, Audio, audio_info, write_audio
 from stimuli.files import file_sha256
-from stimuli.systems import REFERENCE, SOURCE, VOCODED
+from stimuli.systems import CONTROLS, REFERENCE, SOURCE, VOCODED
 from voxjury.making.experiment import Attempt, align_tests, fit_systems
 from voxjury.making.inventory import converted_path
 from voxjury.making.ledger import fingerprint, recall, record
@@ -84,7 +84,7 @@ def _convert_pair(
     settings = [
         {"pair": pair.name, "system": name, "settings": text} for name, text in described.items()
     ]
-    return list(measures.values()), settings
+    return sorted(measures.values(), key=lambda row: row["system"] in CONTROLS), settings
 
 
 def _content(recording: Path, with_labels: bool) -> str:

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import astuple
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,8 @@ from voxjury.making.ledger import fingerprint, is_intact, read_notes, write_note
 from voxjury.progress import run_parallel
 from voxjury.study import Study
 
+Note = Mapping[str, Any]
+
 log = logging.getLogger(__name__)
 
 
@@ -30,36 +32,44 @@ def make_stimuli(study: Study, clips: Sequence[Clip]) -> tuple[Manifest, int]:
     """
     notes_path, staging = study.cache_dir / "clips.json", study.cache_dir / "staged"
     known = read_notes(notes_path)
-    names = run_parallel(_fingerprint, clips, "Checking clips")
+    content = cache(file_sha256)
+    names = [_fingerprint(clip, content(clip.origin.path)) for clip in clips]
     notes = {name: known[name] for name in names if name in known}
 
     unmeasured = {name: clip for name, clip in zip(names, clips, strict=True) if name not in notes}
     levels = run_parallel(_measure, unmeasured.values(), "Measuring loudness")
     notes |= {name: {"level": astuple(each)} for name, each in zip(unmeasured, levels, strict=True)}
-    write_notes(notes_path, notes)
+    if unmeasured:
+        write_notes(notes_path, notes)
     loudness_lufs = _loudness(study, [Level(*notes[name]["level"]) for name in names])
 
+    stale = [
+        (clip, notes[name])
+        for name, clip in zip(names, clips, strict=True)
+        if notes[name].get("lufs") != loudness_lufs
+        or not is_intact(study.stimuli_dir / clip_path(*clip.key), notes[name]["sha256"])
+    ]
     shutil.rmtree(staging, ignore_errors=True)
     try:
-        level = partial(_level, study.stimuli_dir, staging, loudness_lufs)
-        jobs = [(clip, notes[name]) for name, clip in zip(names, clips, strict=True)]
-        manifest = Manifest(study.stimuli_dir, tuple(run_parallel(level, jobs, "Levelling")))
+        staged = run_parallel(partial(_stage, staging, loudness_lufs), stale, "Levelling")
+        for (_, note), made in zip(stale, staged, strict=True):
+            note |= made
+        rows = (_row(clip, notes[name]) for name, clip in zip(names, clips, strict=True))
+        manifest = Manifest(study.stimuli_dir, tuple(rows))
         _require_answers_unaffected(study, manifest)
         _warn_of_twins(manifest)
-        written = _move_into_place(manifest, staging)
+        _move_into_place(manifest, staging, [clip_path(*clip.key) for clip, _ in stale])
     finally:
         shutil.rmtree(staging, ignore_errors=True)
-
-    for name, clip in zip(names, manifest.stimuli, strict=True):
-        notes[name] |= {"lufs": loudness_lufs, "sha256": clip.sha256, "samples": clip.samples}
-    write_notes(notes_path, notes)
-    return manifest, written
+    if stale:
+        write_notes(notes_path, notes)
+    return manifest, len(stale)
 
 
-def _fingerprint(clip: Clip) -> str:
+def _fingerprint(clip: Clip, sha256: str) -> str:
     origin = clip.origin
     treatment = (origin.rate_hz, origin.channels, origin.cutoff_hz, clip.rate_hz, clip.channels)
-    return fingerprint(file_sha256(origin.path), treatment)
+    return fingerprint(sha256, treatment)
 
 
 def _measure(clip: Clip) -> Level:
@@ -79,19 +89,17 @@ def _loudness(study: Study, levels: Sequence[Level]) -> float:
     return loudness_lufs
 
 
-def _level(
-    folder: Path, staging: Path, loudness_lufs: float, job: tuple[Clip, Mapping[str, Any]]
-) -> Stimulus:
-    """A clip's manifest row. The clip is written to `staging` unless `folder` has it already."""
+def _stage(staging: Path, loudness_lufs: float, job: tuple[Clip, Note]) -> Note:
     clip, note = job
-    path = clip_path(*clip.key)
-    if note.get("lufs") == loudness_lufs and is_intact(folder / path, note["sha256"]):
-        sha256, samples = note["sha256"], note["samples"]
-    else:
-        audio = clip.render().scaled(Level(*note["level"]).gain_to(loudness_lufs))
-        write_audio(staging / path, audio)
-        sha256, samples = file_sha256(staging / path), len(audio.samples)
-    return Stimulus(*clip.key, sha256, clip.rate_hz, clip.channels, samples, loudness_lufs)
+    path = staging / clip_path(*clip.key)
+    audio = clip.render().scaled(Level(*note["level"]).gain_to(loudness_lufs))
+    write_audio(path, audio)
+    return {"lufs": loudness_lufs, "sha256": file_sha256(path), "samples": len(audio.samples)}
+
+
+def _row(clip: Clip, note: Note) -> Stimulus:
+    form = (clip.rate_hz, clip.channels, note["samples"], note["lufs"])
+    return Stimulus(*clip.key, note["sha256"], *form)
 
 
 def _require_answers_unaffected(study: Study, manifest: Manifest) -> None:
@@ -116,18 +124,18 @@ def _warn_of_twins(manifest: Manifest) -> None:
                 log.warning("%s and %s have identical clips in %s.", twin, system, pair)
 
 
-def _move_into_place(manifest: Manifest, staging: Path) -> int:
-    staged = [clip for clip in manifest.stimuli if (staging / clip.path).exists()]
-    # Only files that an earlier manifest lists are ours to delete.
+def _move_into_place(manifest: Manifest, staging: Path, staged: Sequence[str]) -> None:
+    earlier: tuple[Stimulus, ...] = ()
     with suppress(StudyError):
-        for clip in read_manifest(manifest.folder).stimuli:
-            if clip.key not in manifest.by_key:
-                _remove(manifest.folder, manifest.file(clip))
-    for clip in staged:
-        manifest.file(clip).parent.mkdir(parents=True, exist_ok=True)
-        (staging / clip.path).replace(manifest.file(clip))
-    write_manifest(manifest)
-    return len(staged)
+        earlier = read_manifest(manifest.folder).stimuli
+    for clip in earlier:  # only the files that it lists are ours to delete
+        if clip.key not in manifest.by_key:
+            _remove(manifest.folder, manifest.file(clip))
+    for path in staged:
+        (manifest.folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (staging / path).replace(manifest.folder / path)
+    if manifest.stimuli != earlier:
+        write_manifest(manifest)
 
 
 def _remove(folder: Path, clip: Path) -> None:
