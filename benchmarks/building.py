@@ -31,7 +31,7 @@ def run(scratch: Path, data: Path) -> Iterator[Result]:
     yield Result("Build 4 pairs, 3 methods, 50 sentences", cold.wall_s, floor_s, "s", floor, note)
 
     again = time_voxjury("build", study.folder)
-    imports = time_python("-c", "import pandas, pydantic, scipy.special, soundfile, sqlalchemy")
+    imports = time_python("-c", "import pandas, pydantic, scipy.special, soundfile")
     yield Result("Build with nothing changed", again.wall_s, imports.wall_s, "s", "imports alone")
 
     study.file.write_text(study.file.read_text().replace('"cgmm"]', '"cgmm", "gmm"]'))

@@ -9,6 +9,7 @@ from stimuli.files import read_text
 from voxjury.settings import STUDY_FORMAT, StudySettings
 
 STUDY_FILE = "study.toml"
+STORE_FILE = "results.sqlite"
 MAX_STUDY_BYTES = 1_000_000
 
 
@@ -57,7 +58,12 @@ class Study:
     @property
     def store_url(self) -> str:
         """Where the answers are."""
-        return self.settings.listening.database or f"sqlite:///{self.folder / 'results.sqlite'}"
+        return self.settings.listening.database or f"sqlite:///{self.folder / STORE_FILE}"
+
+    @property
+    def has_store(self) -> bool:
+        """Whether there can be answers."""
+        return bool(self.settings.listening.database) or (self.folder / STORE_FILE).exists()
 
     def locate(self, written: str) -> Path:
         """A path as the study file has it, relative to that file, with either kind of slash."""

@@ -11,7 +11,7 @@ import voxjury
 from stimuli.audio import read_audio
 from stimuli.errors import SettingsError
 from tests.voxjury.helpers import edit_study, make_corpus, run, write_study, written_times
-from voxjury.making import converting
+from voxjury.making import producing
 
 STUDY = """\
 [conversion]
@@ -111,7 +111,7 @@ def test_an_interrupted_build_goes_on_where_it_stopped(first, study, monkeypatch
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(converting, "_vocode", interrupt)
+        patch.setattr(producing, "_vocode", interrupt)
         with pytest.raises(KeyboardInterrupt):
             voxjury.build(study)
     done = written_times(study / "cache/converted")

@@ -34,6 +34,21 @@ class Inventory:
         return Manifest(Path(), tuple(stimuli))
 
 
+@dataclass(frozen=True)
+class Output:
+    """One system's audio for one sentence, and the fingerprint of all that it is made from."""
+
+    system: str
+    sentence: str
+    path: Path
+    made_from: str
+
+
+def model_path(study: Study, pair: Pair, system: str) -> Path:
+    """Where one of our systems' models is kept."""
+    return study.models_dir / pair.name / f"{system}.npz"
+
+
 def converted_path(study: Study, key: Key) -> Path:
     """Where one of our methods' outputs waits to be levelled."""
     return study.cache_dir / "converted" / clip_path(*key)

@@ -9,13 +9,13 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from listening_web.store import pinned_stimuli
 from stimuli.audio import write_audio
 from stimuli.clips import Clip
-from stimuli.errors import AudioError, StudyError, listed
+from stimuli.errors import AudioError, StudyError
 from stimuli.files import file_sha256
 from stimuli.loudness import Level, common_loudness, measure_level
 from stimuli.manifest import Manifest, Stimulus, clip_path, read_manifest, write_manifest
+from voxjury.making.answered import require_clips_unchanged
 from voxjury.making.ledger import fingerprint, is_intact, read_notes, write_notes
 from voxjury.progress import run_parallel
 from voxjury.study import Study
@@ -56,7 +56,7 @@ def make_stimuli(study: Study, clips: Sequence[Clip]) -> tuple[Manifest, int]:
             note |= made
         rows = (_row(clip, notes[name]) for name, clip in zip(names, clips, strict=True))
         manifest = Manifest(study.stimuli_dir, tuple(rows))
-        _require_answers_unaffected(study, manifest)
+        require_clips_unchanged(study, manifest)
         _warn_of_twins(manifest)
         _move_into_place(manifest, staging, [clip_path(*clip.key) for clip, _ in stale])
     finally:
@@ -100,17 +100,6 @@ def _stage(staging: Path, loudness_lufs: float, job: tuple[Clip, Note]) -> Note:
 def _row(clip: Clip, note: Note) -> Stimulus:
     form = (clip.rate_hz, clip.channels, note["samples"], note["lufs"])
     return Stimulus(*clip.key, note["sha256"], *form)
-
-
-def _require_answers_unaffected(study: Study, manifest: Manifest) -> None:
-    hashes = {clip.key: clip.sha256 for clip in manifest.stimuli}
-    pinned = pinned_stimuli(study.store_url)
-    if changed := [clip_path(*key) for key, sha256 in pinned.items() if hashes.get(key) != sha256]:
-        raise StudyError(
-            f"{study.folder} has answers, and this build would change or remove what they refer "
-            f"to: {listed(changed, most=3)}. The stimuli are untouched. Undo the change, or start "
-            f"a new study: copy {study.file.name} to a new folder beside this one and build that."
-        )
 
 
 def _warn_of_twins(manifest: Manifest) -> None:

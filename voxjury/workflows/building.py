@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from filelock import FileLock, Timeout
 
 from listening_web.design import design_study
 from listening_web.plans import listener_minutes
-from listening_web.store import require_same_tests
 from stimuli.errors import StudyError
 from stimuli.manifest import Manifest
 from stimuli.tables import write_csv
+from voxjury.making.answered import require_tests_unchanged
+from voxjury.making.converting import convert_pairs
 from voxjury.making.inventory import take_inventory
 from voxjury.making.levelling import make_stimuli
 from voxjury.making.provenance import record_settings
@@ -49,17 +49,12 @@ def build(study: str | Path, *, cluster: str | None = None) -> Build:
     inventory = take_inventory(loaded)
     if settings.tests:  # a mistake in them should show before the long work, not after it
         design = design_study(settings.tests, inventory.forecast(), settings.seed)
-        require_same_tests(loaded.store_url, design)
+        require_tests_unchanged(loaded, design)
         for notice in design.notices:
             log.warning("%s", notice)
 
-    measures: list[dict[str, Any]] = []
-    models: list[dict[str, Any]] = []
     with _alone(loaded), on_cluster(cluster):
-        if inventory.pairs:
-            from voxjury.making.converting import convert_pairs  # brought audio needs no vocoder
-
-            measures, models = convert_pairs(loaded, inventory.pairs)
+        measures, models = convert_pairs(loaded, inventory.pairs)
         manifest, written = make_stimuli(loaded, inventory.clips)
         write_csv(loaded.measures_path, MEASURE_COLUMNS, measures)
         record_settings(loaded)

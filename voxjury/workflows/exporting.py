@@ -21,7 +21,7 @@ from stimuli.errors import SettingsError, StudyError, suggest
 from stimuli.files import atomic_write
 from stimuli.manifest import MANIFEST_NAME, clip_path
 from voxjury.making.provenance import current_manifest
-from voxjury.study import STUDY_FILE, Study, load_study
+from voxjury.study import STORE_FILE, STUDY_FILE, Study, load_study
 from voxjury.workflows.serving import PRIVATE_SETTINGS, public_settings
 
 # The libraries that shape the audio or the statistics.
@@ -91,7 +91,7 @@ def study_ratings(study: Study) -> pd.DataFrame:
 
 def _safe_output(study: Study, path: Path) -> Path:
     target = path.resolve()
-    is_store = target.name.casefold().startswith("results.sqlite") and (
+    is_store = target.name.casefold().startswith(STORE_FILE) and (
         target.parent == study.folder or target.exists()
     )
     if is_store or target == study.file or target.is_relative_to(study.stimuli_dir):
