@@ -31,10 +31,7 @@ def run(scratch: Path, data: Path) -> Iterator[Result]:
 
 
 def _write_million(path: Path) -> None:
-    """Ten MUSHRA trials of ten clips from each listener, with the columns of a real export.
-
-    It is written in parts, since a child's peak memory is never reported below its parent's.
-    """
+    """Ten MUSHRA trials of ten clips from each listener, with the columns of a real export."""
     rng = np.random.default_rng(0)
     systems = np.array(["reference", *(f"system{number}" for number in range(1, 30))])
     for first in range(0, 10_000, 500):

@@ -7,7 +7,7 @@ import pytest
 import voxjury
 from listening_web.scripted import ScriptedListener
 from tests.listening_web.helpers import wait_until
-from tests.voxjury.helpers import edit_study, run
+from tests.voxjury.helpers import edit_study, run, written_times
 from tests.voxjury.site_helpers import built_study, running, take
 
 
@@ -69,3 +69,22 @@ def test_a_missing_stimulus_stops_the_start_and_build_mends_it(study):
     voxjury.build(study)
     with voxjury.serve(study, port=0) as server:
         take(server.url)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("sentences = 3", "sentences = 2", "the number of trials"),
+        ("[systems]", "[stimuli]\nloudness_lufs = -30\n[systems]", "would change or remove"),
+    ],
+)
+def test_a_build_never_changes_what_answers_refer_to(study, old, new, message):
+    with voxjury.serve(study, port=0) as server:
+        take(server.url)
+    before = written_times(study / "stimuli", "*.*")
+    edit_study(study, old, new)
+    result = run("build", study)
+    assert result.exit_code == 2
+    assert message in result.stderr
+    assert "start a new study" in result.stderr
+    assert written_times(study / "stimuli", "*.*") == before
