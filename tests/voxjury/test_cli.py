@@ -3,12 +3,17 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
+from random import Random
 
 import pytest
 
 import voxjury
+from listening_web.scripted import ScriptedListener, blind_answer
+from stimuli.errors import StudyError
 from tests.stimuli.helpers import write_sparse_wav
 from tests.voxjury.helpers import make_systems, write_study
+from tests.voxjury.site_helpers import STUDY, built_study, running
 
 resource = pytest.importorskip("resource")
 
@@ -134,3 +139,26 @@ def test_input_past_a_limit_is_refused_under_caps_on_memory_and_time(tmp_path, c
     arguments, message = case(tmp_path)
     caps = {resource.RLIMIT_DATA: 600 * 2**20, resource.RLIMIT_CPU: 20}
     assert_refused(python("-m", "voxjury", *arguments, limits=caps), message)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
+def test_the_sites_limits_hold_under_caps_on_memory_and_time(tmp_path):
+    study = built_study(tmp_path, STUDY + "new_listeners_per_minute = 1")
+    with running(sys.executable, "-m", "voxjury", "serve", study, "--port", 0) as server:
+        url = server.stdout.readline().split()[-1]
+        resource.prlimit(server.pid, resource.RLIMIT_DATA, (2**30, 2**30))
+        resource.prlimit(server.pid, resource.RLIMIT_CPU, (20, 20))
+        first, second = (ScriptedListener(url, patience_s=0) for _ in range(2))
+        first.open()
+        while first.step["type"] != "comment":
+            first.send(blind_answer(first.step, Random(0)))
+        second.open()
+        with closing(second), pytest.raises(StudyError, match="429"):
+            second.send({"consent": True})
+        with closing(first), pytest.raises(StudyError, match="limit of 5000 characters"):
+            first.send({"text": "a" * 5001})
+        with closing(first), pytest.raises(StudyError, match="413"):
+            first.send({"text": "a" * 260_000})
+        with closing(first):
+            first.send({"text": "a" * 5000})
+        assert first.step["type"] == "done"

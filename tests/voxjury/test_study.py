@@ -73,6 +73,13 @@ def test_a_file_as_editors_save_it(tmp_path, saved):
             '[analysis]\nprimary = { test = "xab", a = "few", b = "engb" }\n[[tests]]',
             "no system 'engb'. Did you mean 'en-gb'",
         ),
+        pytest.param(
+            "[[tests]]",
+            "".join(f"[[listening.questionnaire]]\nname = 'q{n}'\nlabel = '?'\n" for n in range(51))
+            + "[[tests]]",
+            "questionnaire: .*at most 50",
+            id="too many questions",
+        ),
         ('title = "Étude"', "format = 2\nfuture = 1", "has format 2.*Upgrade"),
     ],
 )
