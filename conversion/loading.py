@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 from conversion.features import Analysis
-from conversion.methods.table import method_class
 from conversion.recordings import choose_analysis, load_utterance, working_rate
 from conversion.settings import ConversionOptions, MethodSettings
 from conversion.training import TrainingSet, prepare_training
@@ -29,13 +28,8 @@ def choose_analyses(
 def load_training(
     speakers: Speakers, settings: MethodSettings, *, cache: Path | None, run: Runner
 ) -> TrainingSet:
-    """Analyse and align the files, as far as the method needs."""
-    load = partial(
-        load_utterance,
-        for_synthesis=method_class(settings.method).needs_aperiodicity,
-        labels=settings.labels and settings.parallel,
-        cache=cache,
-    )
+    """Analyse and align the files. Training needs no aperiodicity."""
+    load = partial(load_utterance, labels=settings.labels and settings.parallel, cache=cache)
     analyses = choose_analyses(speakers, settings, cache=cache, run=run)
     sources, targets = (
         run(partial(load, analysis=analysis), paths, f"Analysing {name}")

@@ -8,8 +8,6 @@ ANCHOR70 = "anchor70"
 
 ANCHOR_CUTOFFS_HZ = {ANCHOR35: 3500, ANCHOR70: 7000}
 
-RESERVED = (REFERENCE, ANCHOR35, ANCHOR70, SOURCE, VOCODED)
-
 # Heard for orientation and screening. `vocoded` is reserved, but is rated like any system.
 CONTROLS = (REFERENCE, ANCHOR35, ANCHOR70, SOURCE)
 

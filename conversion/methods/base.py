@@ -24,9 +24,6 @@ class Method(ABC):
     converts_pitch: ClassVar[bool] = False
     """If false, the model converts the pitch afterwards, as the papers do."""
 
-    needs_aperiodicity: ClassVar[bool] = False
-    """If true, the training recordings must be analysed for synthesis."""
-
     @classmethod
     @abstractmethod
     def fit(cls, training: TrainingSet, settings: MethodSettings, rng: np.random.Generator) -> Self:

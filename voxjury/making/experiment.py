@@ -11,7 +11,6 @@ from conversion.features import Analysis, Features
 from conversion.loading import load_training
 from conversion.measures import Scores, score
 from conversion.measures import recipe as measuring_recipe
-from conversion.methods.table import method_class
 from conversion.mismatch import align_sentences
 from conversion.model import Model, fit_model
 from conversion.recordings import load_utterance
@@ -51,11 +50,10 @@ def fit_systems(pair: Pair, recipes: Sequence[Recipe], *, seed: int, cache: Path
     models = []
     for recipe in recipes:
         settings = method_settings(recipe)
-        for_synthesis = method_class(settings.method).needs_aperiodicity
         alignment = settings.model_dump(
             include={"pitch_tracker", "pitch_range_hz", "frame_ms", "labels", "parallel"}
         )
-        key = repr((recipe.sources, recipe.targets, alignment, for_synthesis))
+        key = repr((recipe.sources, recipe.targets, alignment))
         if key not in prepared:
             speakers = pair.training_files(recipe)
             prepared[key] = load_training(speakers, settings, cache=cache, run=run_parallel)
